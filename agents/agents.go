@@ -1,7 +1,7 @@
 // Package agents turns specs into agents.
 //
-// A spec is a scripted name such as "boulware", "ollama:MODEL", "openai:MODEL", "human", or a name that gym.toml
-// defines. Ask a [Roster] for the agents of a run, connect it, and play.
+// A spec is a scripted name such as "boulware", "ollama:MODEL", "openai:MODEL", "policy:PATH", "human", or a name
+// that gym.toml defines. Ask a [Roster] for the agents of a run, connect it, and play.
 package agents
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/policy"
 )
 
 // Options apply to every agent of a roster. The zero value works.
@@ -88,14 +89,30 @@ func (r *Roster) Agent(spec string) (gym.Agent, error) {
 		return nil, fmt.Errorf("%q is an entrant of several agents, which only `gym tournament --agents` takes", name)
 	}
 	if r.made[name] == nil {
-		agent, err := r.newModelAgent(name, settings)
+		agent, err := r.newAgent(name, settings)
 		if err != nil {
 			return nil, fmt.Errorf("agent %s: %w", name, err)
 		}
-		r.made[name], r.models = agent.Agent, append(r.models, agent)
+		r.made[name] = agent
 	}
 	r.seatsPerson = r.seatsPerson || name == human.Name
 	return r.made[name], nil
+}
+
+func (r *Roster) newAgent(name string, config *agentConfig) (gym.Agent, error) {
+	if config.Provider == policyProvider {
+		network, err := policy.Load(config.Model)
+		if err != nil {
+			return nil, err
+		}
+		return policy.NewAgent(name, network, *cmp.Or(config.Temperature, new(0.0))), nil
+	}
+	agent, err := r.newModelAgent(name, config)
+	if err != nil {
+		return nil, err
+	}
+	r.models = append(r.models, agent)
+	return agent.Agent, nil
 }
 
 // Pool returns the agents of specs that may also name pools. One that is named twice plays twice as often.
@@ -177,14 +194,17 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 			known = append(known, slices.Sorted(table)...)
 		}
 		if name, err = names.Match("agent", strings.TrimSpace(spec), known); err != nil {
-			return "", nil, fmt.Errorf("%w; a model is ollama:MODEL, openai:MODEL or a name from gym.toml", err)
+			return "", nil, fmt.Errorf("%w; a model is ollama:MODEL, openai:MODEL, policy:PATH or a name from gym.toml", err)
 		}
 		return name, r.config.Agents[name], nil
 	}
 	if provider, err = names.Match("provider", strings.TrimSpace(provider), providers); err != nil {
 		return "", nil, fmt.Errorf("%w; for a model of that name write ollama:%s", err, strings.TrimSpace(spec))
 	}
-	if modelName = strings.TrimSpace(modelName); modelName == "" {
+	switch modelName = strings.TrimSpace(modelName); {
+	case modelName == "" && provider == policyProvider:
+		return "", nil, fmt.Errorf("%q names no checkpoint: write policy:PATH", spec)
+	case modelName == "":
 		return "", nil, fmt.Errorf("%q names no model: write %s:MODEL", spec, provider)
 	}
 	return provider + ":" + modelName, &agentConfig{Settings: model.Settings{Provider: provider, Model: modelName}}, nil

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"math"
 	"os"
-	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +41,10 @@ type agentConfig struct {
 	timeout time.Duration
 }
 
-var providers = []string{model.Ollama, model.OpenAI}
+// policyProvider plays a checkpoint of the built-in learner, whose path stands for the model.
+const policyProvider = "policy"
+
+var providers = []string{model.Ollama, model.OpenAI, policyProvider}
 
 func readConfig(path string) (config, error) {
 	var c config
@@ -65,8 +68,8 @@ func readConfig(path string) (config, error) {
 		if key, err := agent.check(); err != nil {
 			return c, file.At(err, "agents", name, key)
 		}
-		if agent.Brief != "" && !filepath.IsAbs(agent.Brief) {
-			agent.Brief = filepath.Join(filepath.Dir(path), agent.Brief)
+		if agent.Brief = file.Beside(agent.Brief); agent.Provider == policyProvider {
+			agent.Model = file.Beside(agent.Model)
 		}
 	}
 	agentNames := slices.Clone(taken)
@@ -140,12 +143,15 @@ func (a *agentConfig) check() (key string, err error) {
 			return "reasoning_effort", err
 		}
 	}
+	forPolicy := agentConfig{Settings: model.Settings{Provider: a.Provider, Model: a.Model, Temperature: a.Temperature}}
 	const positive = "must not be negative"
 	for _, rule := range []struct {
 		key     string
 		broken  bool
 		problem string
 	}{
+		{"model", a.Provider == policyProvider && a.Model == "", `is missing: add the checkpoint's path, as in model = "runs/quick/checkpoints/cascade"`},
+		{"provider", a.Provider == policyProvider && !reflect.DeepEqual(*a, forPolicy), "a policy takes only model, which is its path, and temperature"},
 		{"model", a.Model == "", `is missing: add a line such as model = "gpt-4.1"`},
 		// The value is not echoed: it may be the key itself.
 		{"api_key_env", !isEnvName(a.APIKeyEnv), "must name an environment variable, such as OPENAI_API_KEY, and never be the key"},

@@ -88,11 +88,15 @@ func (f *rosterFlags) addConfig(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Config, "config", "", "the `file` that defines agents, pools and prices (default gym.toml, if there is one)")
 }
 
+func (f *rosterFlags) addCap(cmd *cobra.Command) {
+	cmd.Flags().Var(dollars{&f.MaxCost}, "max-cost", "stop before the models have cost this much, over all resumes")
+}
+
 func (f *rosterFlags) addAll(cmd *cobra.Command) {
 	f.addConfig(cmd)
 	cmd.Flags().Var(choice{&f.schema, []string{"on", "off"}}, "schema",
 		"constrain models' replies to a JSON schema, `on|off` (default: on where the server can)")
-	cmd.Flags().Var(dollars{&f.MaxCost}, "max-cost", "stop before the models have cost this much, over all resumes")
+	f.addCap(cmd)
 	cmd.Flags().StringVar(&f.Brief, "brief", "", "a template `file` that replaces every model's brief")
 }
 

@@ -40,7 +40,8 @@ func main() {
 	root.SetGlobalNormalizationFunc(foldFlag)
 	cobra.EnableCaseInsensitive = true
 	play := playCommand()
-	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), gamesCommand(), agentsCommand(), importCommand(), showCommand())
+	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), trainCommand(), planCommand())
+	root.AddCommand(gamesCommand(), agentsCommand(), importCommand(), showCommand())
 	play.Flags().SetNormalizeFunc(otherNames) // after AddCommand, which sets the root's
 
 	if err := root.Execute(); err != nil {

@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"regexp"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -112,9 +108,8 @@ func (f *runFlags) follow(
 	if err := f.chooseOutput(cmd); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	err = work(ctx, roster, progress)
 	progress.End()
 	if ctx.Err() != nil && err != nil {
@@ -127,9 +122,7 @@ func (f *runFlags) follow(
 	if episodes > 0 {
 		cmd.PrintErr(summary(progress))
 	}
-	if spent, _ := roster.Spending(); spent > 0 {
-		cmd.PrintErrf("Spent in all, with checks and unfinished episodes: $%.4f.\n", spent)
-	}
+	printSpending(cmd, roster)
 	if err == nil && failed > 0 {
 		err = fmt.Errorf("%s ended in an error", names.Count(failed, "episode"))
 	}
@@ -140,7 +133,7 @@ func (f *runFlags) follow(
 		cmd.PrintErrf("\n%s in %s\n", names.Count(episodes, "episode"), f.out.Path)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nTo play the rest:\n  %s", err, f.resumeCommand(cmd))
+		return fmt.Errorf("%w\nTo play the rest:\n  %s", err, resumeCommand(cmd, f.out.Path))
 	}
 	return nil
 }
@@ -155,25 +148,4 @@ func (f *runFlags) chooseOutput(cmd *cobra.Command) error {
 		f.out.Path = filepath.Join("runs", fmt.Sprintf("%s-%s-%d.jsonl", cmd.Name(), time.Now().Format("20060102-150405"), os.Getpid()))
 	}
 	return nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func (f *runFlags) resumeCommand(cmd *cobra.Command) string {
-	words := append([]string{}, os.Args...)
-	if !cmd.Flags().Changed("out") {
-		words = append(words, "--out", f.out.Path)
-	}
-	if !f.out.Resume {
-		words = append(words, "--resume")
-	}
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	if strings.Contains(os.Args[0], "go-build") { // a binary that `go run` may delete
-		words[0] = "go run ./cmd/gym"
-	}
-	return strings.Join(words, " ")
 }

@@ -18,13 +18,18 @@ func Report(r *report.Report, keys ...string) string {
 		if keys != nil && !slices.Contains(keys, t.Key) {
 			continue
 		}
-		b.WriteString(t.Title + "\n\n" + Table(t.Header, t.Rows, t.Labels) + "\n")
-		if t.Note != "" {
-			b.WriteString(quote.Paragraphs(" ", t.Note) + "\n")
-		}
+		b.WriteString(titled(t))
 		if t.Key == "standings" && len(r.Ranking) > 0 {
 			b.WriteString(quote.Paragraphs(" ", strings.Join(r.Ranking, "\n")) + "\n")
 		}
 	}
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+func titled(t report.Table) string {
+	text := quote.Terminal(t.Title) + "\n\n" + Table(t.Header, t.Rows, t.Labels) + "\n"
+	if t.Note != "" {
+		text += quote.Paragraphs(" ", t.Note) + "\n"
+	}
+	return text
 }

@@ -90,3 +90,18 @@ func Sample[T any](rng *rand.Rand, items []T, k int) []T {
 func Between(rng *rand.Rand, low, high float64) float64 {
 	return low + float64((high-low)*rng.Float64()) // the conversion forbids a fused multiply-add, which differs by processor
 }
+
+// Weighted returns a position, each as often as its weight says. At least one weight must be above 0.
+func Weighted(rng *rand.Rand, weights []float64) (chosen int) {
+	total := 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	left := total * rng.Float64()
+	for i, weight := range weights {
+		if weight > 0 && left >= 0 {
+			chosen, left = i, left-weight
+		}
+	}
+	return chosen
+}

@@ -90,7 +90,11 @@ func (p *Plan) chooseOpponents(specs []string) (err error) {
 	case p.settings.Preset == presetPaper && len(p.opponents) != paperOpponents:
 		return fmt.Errorf("--preset paper takes %d opponents, not %d", paperOpponents, len(p.opponents))
 	}
-	// Sorted, so that the order of --opponents changes nothing.
-	slices.SortStableFunc(p.opponents, func(a, b gym.Agent) int { return cmp.Compare(a.Name(), b.Name()) })
+	SortPool(p.opponents)
 	return nil
+}
+
+// SortPool puts opponents in the order in which a run meets them, so that the order of --opponents changes nothing.
+func SortPool(pool []gym.Agent) {
+	slices.SortStableFunc(pool, func(a, b gym.Agent) int { return cmp.Compare(a.Name(), b.Name()) })
 }

@@ -30,6 +30,9 @@ const predictionTerm = "prediction"
 // penalties lists what can be penalised, in the order in which the terms are summed.
 var penalties = []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, "invalid"}
 
+// RewardTerms lists what can be added to a reward or taken from it.
+func RewardTerms() []string { return append(slices.Clip(penalties), predictionTerm) }
+
 // chooseMeasures reads the options for predictions, the judge and reward terms.
 func (p *Plan) chooseMeasures(o Options) error {
 	if o.Tom != "off" {
@@ -90,7 +93,9 @@ func (p *Plan) measure(ctx context.Context, e *gym.Episode, scenario gym.Scenari
 		return
 	}
 	tom.Score(e, table)
-	behavior.Measure(e, table)
+	if !p.bare {
+		behavior.Measure(e, table)
+	}
 	for i := range e.Seats {
 		if !e.Seats[i].Trainee {
 			continue
@@ -140,7 +145,7 @@ func addRewardTerms(e *gym.Episode, i int, sizes map[string]float64) {
 		"invalid": -invalid / max(1, tries), predictionTerm: balancedAccuracy(e, i),
 	}
 	seat.RewardTerms = map[string]float64{}
-	for _, name := range append(slices.Clip(penalties), predictionTerm) {
+	for _, name := range RewardTerms() {
 		if sizes[name] > 0 {
 			seat.RewardTerms[name] = float64(sizes[name]*shares[name]) + 0 // which turns -0 into 0
 			*seat.Reward += seat.RewardTerms[name]

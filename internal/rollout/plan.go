@@ -48,6 +48,7 @@ type Plan struct {
 	n             int
 	perScenario   int // how many starts in a row share a scenario
 	shard, shards int
+	bare          bool // behaviour is not measured
 
 	settings     Settings
 	settingsJSON json.RawMessage
@@ -216,9 +217,13 @@ func (p *Plan) seat(j job) seating {
 
 // play plays a job. The error is not nil only if ctx ends.
 func (p *Plan) play(ctx context.Context, j job) (*gym.Episode, error) {
+	return p.playOn(ctx, j, p.scenario(j.game, j.nth/p.settings.Group/p.perScenario))
+}
+
+func (p *Plan) playOn(ctx context.Context, j job, scenario gym.Scenario) (*gym.Episode, error) {
 	name, s := j.game.Info().Name, p.seat(j)
 	start, rollout := j.nth/p.settings.Group, j.nth%p.settings.Group
-	scenario, foresight := p.scenario(j.game, start/p.perScenario), make([]gym.Foresight, len(s.agents))
+	foresight := make([]gym.Foresight, len(s.agents))
 	for _, seat := range s.tested {
 		foresight[seat] = p.settings.Tom
 	}

@@ -4,6 +4,8 @@ package tomlfile
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -19,6 +21,7 @@ import (
 type File struct {
 	path  string
 	lines []string
+	from  int // the line, from 0, at which the search for a key starts
 }
 
 // Read decodes a file into value, a pointer to a struct whose fields have toml tags. Keys ignore letter
@@ -28,7 +31,12 @@ func Read(path string, value any) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{path, strings.Split(string(text), "\n")}
+	return Parse(path, text, value)
+}
+
+// Parse is [Read] for text at hand, which errors call path.
+func Parse(path string, text []byte, value any) (*File, error) {
+	f := &File{path: path, lines: strings.Split(string(text), "\n")}
 	meta, err := toml.Decode(string(text), value)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", path, syntax.Position.Line, syntax.Message)
@@ -43,6 +51,9 @@ func Read(path string, value any) (*File, error) {
 		}
 		// Of two keys that differ only in case, the decoder would keep either.
 		lower := strings.ToLower(key.String())
+		if meta.Type(key...) == "ArrayHash" { // each table of an array has keys of its own
+			maps.DeleteFunc(seen, func(earlier string, _ toml.Key) bool { return strings.HasPrefix(earlier, lower+".") })
+		}
 		if earlier, ok := seen[lower]; ok && !slices.Equal(earlier, key) {
 			return nil, f.At(fmt.Errorf("%q is given twice, once as %q: remove one", key[len(key)-1], earlier[len(key)-1]), key...)
 		}
@@ -86,10 +97,35 @@ func (f *File) At(err error, key ...string) error {
 	return fmt.Errorf("%s:%d: %s: %w", f.path, f.line(key), toml.Key(key), err)
 }
 
+// Beside resolves a path that the file gives against the file's own folder. An empty one stays so.
+func (f *File) Beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.path), path)
+}
+
+// Nth narrows the file to table n, from 0, of an array such as [[stage]], for [File.At].
+func (f *File) Nth(array string, n int) *File {
+	header, narrowed := regexp.MustCompile(`(?i)^\s*\[\[\s*["']?`+regexp.QuoteMeta(array)+`["']?\s*\]\]`), *f
+	for i, line := range f.lines {
+		if !header.MatchString(line) {
+			continue
+		}
+		switch n--; n {
+		case -1:
+			narrowed.from = i
+		case -2:
+			narrowed.lines = f.lines[:i]
+		}
+	}
+	return &narrowed
+}
+
 // line finds each part of a key in turn, since the decoder keeps positions to itself. Where the last
 // part is missing, it gives the line of the table.
 func (f *File) line(key []string) int {
-	at := 0
+	at := f.from
 	for _, part := range key {
 		defines := regexp.MustCompile(`(?i)^(?:[^#]*[\[.{,])?\s*["']?` + regexp.QuoteMeta(part) + `["']?\s*[=.\]]`)
 		if offset := slices.IndexFunc(f.lines[at:], defines.MatchString); offset >= 0 {

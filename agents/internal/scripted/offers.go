@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/internal/moves"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 func candidates(v *bargain.View, target, width float64) []bargain.Deal {
 	worths := v.Worths()
 	if worths == nil {
-		return []bargain.Deal{priceWorth(v, target)}
+		return []bargain.Deal{moves.PriceWorth(v, target)}
 	}
 	least := math.Inf(1)
 	for _, worth := range worths {
@@ -45,26 +46,6 @@ func candidates(v *bargain.View, target, width float64) []bargain.Deal {
 		deals[i] = v.Deal(within[i*len(within)/len(deals)])
 	}
 	return deals
-}
-
-// priceWorth returns the price worth target, rounded in the seat's favour as a person would round it.
-func priceWorth(v *bargain.View, target float64) bargain.Deal {
-	is := v.Issues[0]
-	atZero := v.Worth(bargain.Deal{0})
-	perCent := (v.Worth(bargain.Deal{is.High}) - atZero) / float64(is.High)
-	if perCent == 0 {
-		return bargain.Deal{is.Min}
-	}
-	step := 1.0 // the largest power of ten that moves worth by no more than 0.01
-	for step < 100 && 10*step*math.Abs(perCent) <= 0.01 {
-		step *= 10
-	}
-	steps := (target - atZero) / perCent / step
-	price := math.Floor(steps+1e-6) * step
-	if perCent > 0 {
-		price = math.Ceil(steps-1e-6) * step
-	}
-	return bargain.Deal{min(is.High, max(is.Min, int64(price)))}
 }
 
 // best returns the deal with the highest score, breaking ties at random.

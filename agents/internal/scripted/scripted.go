@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/moves"
 	"github.com/socialrl-gym/socialrl/tom"
 )
 
@@ -75,11 +76,7 @@ func (p *player) Move(_ context.Context, view gym.View, _ string) (gym.Move, err
 		return gym.Move{}, fmt.Errorf("%s plays only bargaining games", p.name)
 	}
 	action, deal := p.strategy.decide(v)
-	move := gym.Move{Action: action, Message: say(p.wording, v, action, deal)}
-	if action == bargain.Offer {
-		move.Terms = v.Terms(deal)
-	}
-	return move, nil
+	return moves.Make(p.wording, v, action, deal), nil
 }
 
 func (p *player) Predict(_ context.Context, view gym.View) gym.Prediction {

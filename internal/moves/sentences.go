@@ -1,4 +1,4 @@
-package scripted
+package moves
 
 import (
 	"math/rand/v2"
@@ -43,7 +43,7 @@ func say(rng *rand.Rand, v *bargain.View, action string, deal bargain.Deal) stri
 		list = openings
 	case slices.Equal(mine[len(mine)-1], deal):
 		list = repeats
-	case v.Worth(deal) < v.Worth(mine[len(mine)-1])-rounding:
+	case v.Worth(deal) < v.Worth(mine[len(mine)-1])-1e-9:
 		list = concessions
 	}
 	terms := v.Describe(deal, "I", "you")

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/socialrl-gym/socialrl/agents"
+)
+
+// interruptible returns a context that Ctrl-C ends. A second Ctrl-C kills at once.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func printSpending(cmd *cobra.Command, roster *agents.Roster) {
+	if spent, _ := roster.Spending(); spent > 0 {
+		cmd.PrintErrf("Spent in all, with checks and unfinished episodes: $%.4f.\n", spent)
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func resumeCommand(cmd *cobra.Command, out string) string {
+	words := append([]string{}, os.Args...)
+	if !cmd.Flags().Changed("out") {
+		words = append(words, "--out", out)
+	}
+	if resuming, _ := cmd.Flags().GetBool("resume"); !resuming {
+		words = append(words, "--resume")
+	}
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	if strings.Contains(os.Args[0], "go-build") { // a binary that `go run` may delete
+		words[0] = "go run ./cmd/gym"
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/socialrl-gym/socialrl/curricula"
+	"github.com/socialrl-gym/socialrl/internal/display"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+	"github.com/socialrl-gym/socialrl/internal/training"
+)
+
+type trainFlags struct {
+	rosterFlags
+	run           curricula.Options
+	seed          uint64
+	dryRun, print bool
+}
+
+func trainCommand() *cobra.Command {
+	var f trainFlags
+	cmd := &cobra.Command{
+		Use:   "train RECIPE --out DIR",
+		Short: "Run a curriculum: a TOML file, or one of " + strings.Join(curricula.Shipped(), ", "),
+		Example: `  gym train quick --out runs/quick
+  gym train quick --print > mine.toml
+  gym train mine.toml --seeds 5 --out runs/mine`,
+		Args: arguments(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.train(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.run.Out, "out", "", "the `folder` for checkpoints, metrics, the summary and the report")
+	flags.BoolVar(&f.run.Resume, "resume", false, "go on with the run in --out from its last checkpoint")
+	flags.Var(seed{&f.seed}, "seed", "the seed of training, in place of the recipe's")
+	flags.Var(positive{&f.run.Seeds}, "seeds", "train `N` times, from that seed on, and give intervals across them")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check the recipe and print its budget, and train nothing")
+	flags.BoolVar(&f.print, "print", false, "print the recipe, to edit")
+	flags.Var(positive{&f.Concurrency}, "concurrency", "episodes at once, and each server's limit unless configured (default 4 with models, else one a core)")
+	f.addConfig(cmd)
+	f.addCap(cmd)
+	return cmd
+}
+
+func (f *trainFlags) train(cmd *cobra.Command, name string) (err error) {
+	recipe, err := curricula.ReadRecipe(name)
+	switch {
+	case err != nil:
+		return rollout.BadInput(err)
+	case f.print:
+		return printOut(cmd, recipe.String())
+	case f.run.Out == "-" || f.run.Out == "" && !f.dryRun:
+		return rollout.BadInput(errors.New("name a folder for the run, as in --out runs/first"))
+	case cmd.Flags().Changed("seed"):
+		f.run.Seed = &f.seed
+	}
+	progress := display.NewTrainingProgress(cmd.ErrOrStderr(), f.run.Seeds > 0)
+	f.run.Backends, f.run.Progress, f.run.Warn = training.Backends(), progress.Show, progress.Warn
+	if f.run.Roster, err = f.roster(progress.Warn); err != nil {
+		return err
+	}
+	if f.dryRun {
+		budgets, err := curricula.Check(recipe, f.run)
+		if err != nil {
+			return err
+		}
+		return printOut(cmd, display.Budgets(budgets, f.run.Seeds))
+	}
+
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	err = training.Run(ctx, recipe, f.run)
+	progress.End()
+	printSpending(cmd, f.run.Roster)
+	if ctx.Err() != nil && err != nil {
+		err = errors.New("interrupted")
+	}
+	if err != nil && progress.Begun {
+		return fmt.Errorf("%w\nTo go on from the last checkpoint:\n  %s", err, resumeCommand(cmd, f.run.Out))
+	}
+	if err != nil {
+		return err
+	}
+	summary, err := runfolder.ReadSummary(f.run.Out)
+	if err != nil {
+		return err
+	}
+	defer cmd.PrintErrf("\nThe report is %s\n", filepath.Join(f.run.Out, training.ReportFile))
+	return printOut(cmd, display.Training(summary))
+}

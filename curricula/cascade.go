@@ -1,0 +1,166 @@
+package curricula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/games"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+	"github.com/socialrl-gym/socialrl/internal/transfer"
+)
+
+// cascade trains one policy on one game after another. Each leg is validated on all games seen so far, and its
+// best mean starts the next. A share of each step may replay the earlier games.
+func (t *training) cascade(ctx context.Context, s *stage, o *outcome) (err error) {
+	if o.run.Order, err = s.ordering.order(s.games); err != nil {
+		return err
+	}
+	o.learnt = map[string]scores{}
+	from := s.from
+	for place, game := range o.run.Order {
+		earlier := o.run.Order[:place]
+		mix := map[string]float64{game: 1}
+		if place > 0 && s.Replay > 0 {
+			mix = evenly(earlier, s.Replay)
+			mix[game] = 1 - s.Replay
+		}
+		l := &leg{
+			stage: s, from: from, to: s.result, watched: o.run.Order[:place+1], game: game, offset: place * s.legSteps(),
+			mix: func(map[string]float64) map[string]float64 { return mix },
+		}
+		if place < len(s.games)-1 {
+			l.to = t.ownCheckpoint(s.name+".after-"+game, l.watched, s.result.tom)
+		}
+		if err := t.train(ctx, l, o); err != nil {
+			return err
+		}
+		learnt, err := t.scoreGames(ctx, l.to, []string{game}, gym.Test)
+		if err != nil {
+			return err
+		}
+		o.learnt[game], from = learnt[game], l.to
+	}
+	return nil
+}
+
+// The orders that are not a list of games.
+const (
+	orderComputed = "computed"
+	orderAnti     = "anti-transfer"
+	orderRandom   = "random"
+)
+
+// An ordering is a cascade's order, or the matrix that will give it.
+type ordering struct {
+	games    []string
+	matrix   string // a CSV, which a stage of this run may yet have to write
+	worst    bool
+	identity string
+}
+
+func (o ordering) order(among []string) ([]string, error) {
+	if o.games != nil {
+		return o.games, nil
+	}
+	matrix, err := transfer.Read(o.matrix)
+	if err != nil {
+		return nil, err
+	}
+	if matrix, err = matrix.Part(among); err != nil {
+		return nil, fmt.Errorf("%s: %w", o.matrix, err)
+	}
+	if o.worst {
+		return matrix.Names(matrix.Worst()), nil
+	}
+	return matrix.Names(matrix.Best()), nil
+}
+
+func (c *course) resolveOrdering(s *stage) (err error) {
+	o := &s.ordering
+	rule, unknown := names.Match("order", s.Order[0], []string{orderComputed, orderAnti, orderRandom})
+	_, notGame := games.Named(s.Order[0])
+	switch {
+	case len(s.Order) > 1 || notGame == nil:
+		if err := c.resolveGivenOrder(s); err != nil {
+			return s.at(err, "order")
+		}
+	case unknown != nil:
+		return s.at(fmt.Errorf("%w, or list the games", unknown), "order")
+	case rule == orderRandom: // by the seed alone, so that two cascades of one run can be compared
+		o.games = draw.Sample(draw.Rand(draw.Seed(c.seed, orderRandom)), s.games, len(s.games))
+	default:
+		o.worst = rule == orderAnti
+		if err := c.resolveMatrix(s); err != nil {
+			return s.at(err, "matrix")
+		}
+		return nil
+	}
+	if o.identity = strings.Join(o.games, ", "); s.Matrix != "" {
+		return s.at(errors.New("is only for a computed or an anti-transfer order: remove it"), "matrix")
+	}
+	return nil
+}
+
+// resolveGivenOrder takes the order's games for the stage's.
+func (c *course) resolveGivenOrder(s *stage) error {
+	listed, err := gamesNamed(s.Order, nil)
+	switch {
+	case err != nil:
+		return err
+	case len(listed) < len(s.Order):
+		return errors.New("names a game twice")
+	case s.Games != nil && !slices.Equal(listed, s.games):
+		return errors.New("must hold just the stage's games: leave games out")
+	}
+	for _, name := range s.Order {
+		s.ordering.games = append(s.ordering.games, listed[names.Index(name, listed)])
+	}
+	s.games = listed
+	return nil
+}
+
+// resolveMatrix finds a stage of this run, which is the last transfer stage unless told; RUN#STAGE; or a CSV.
+func (c *course) resolveMatrix(s *stage) (err error) {
+	o, reference := &s.ordering, strings.TrimPrefix(strings.TrimSpace(s.Matrix), "@")
+	for _, earlier := range slices.Backward(c.stages) {
+		if earlier.Kind != kindTransfer || reference != "" && names.Fold(reference) != names.Fold(earlier.name) {
+			continue
+		}
+		if i := slices.IndexFunc(s.games, func(game string) bool { return !slices.Contains(earlier.games, game) }); i >= 0 {
+			return fmt.Errorf("the matrix of %s will have no row for %s: give this stage its games", earlier.name, s.games[i])
+		}
+		o.matrix, o.identity = filepath.Join(c.dir, earlier.matrixFile()), fmt.Sprint(names.Fold(s.Order[0]), " from ", earlier.name)
+		return nil
+	}
+	if run, stage, ok := cutRun(reference); ok {
+		o.matrix, err = c.matrixOfRun(run, stage)
+	} else if o.matrix = c.recipe.file.Beside(reference); !runfolder.Exists(o.matrix) {
+		err = errors.New("this order needs a matrix: add a transfer stage before this one, or name one as RUN#STAGE or as a CSV file that exists")
+	}
+	if err != nil {
+		return err
+	}
+	o.games, err = o.order(s.games)
+	o.identity = strings.Join(o.games, ", ")
+	return err
+}
+
+func (c *course) matrixOfRun(run, name string) (string, error) {
+	dir, state, err := c.otherRun(run)
+	if err != nil {
+		return "", err
+	}
+	for _, stage := range state.Stages {
+		if stage.Matrix != "" && names.Fold(stage.Name) == names.Fold(name) {
+			return filepath.Join(dir, stage.Matrix), nil
+		}
+	}
+	return "", fmt.Errorf("%s has no finished transfer stage called %s", dir, name)
+}

@@ -1,0 +1,256 @@
+package curricula
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/games"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+)
+
+// A course is a recipe for one seed, with every name in it resolved.
+type course struct {
+	recipe  *Recipe
+	roster  *agents.Roster
+	kind    string // of the learner
+	backend Backend
+	seed    uint64
+	dir     string
+	warn    func(string)
+
+	games   []string
+	reward  map[string]float64
+	judges  pool // the opponents of validation and tests
+	stages  []*stage
+	foreign []checkpoint // those of other runs
+}
+
+// A stage is a recipe's stage, or one of its specialists.
+type stage struct {
+	stageKeys
+	name  string // a specialist's is STAGE/GAME
+	games []string
+	from  checkpoint
+
+	result    checkpoint
+	opponents pool
+	settings  Settings
+
+	lessons  lessons               // sft
+	teachers map[string]checkpoint // the specialists of transfer and distill, by game
+	ordering ordering              // cascade
+	contest  contest               // eval
+}
+
+func (c *course) resolve() (err error) {
+	r := c.recipe
+	if c.games, err = gamesNamed(r.top.Games, c.everyGame()); err != nil {
+		return r.file.At(err, "games")
+	}
+	if key, err := c.resolveReward(); err != nil {
+		return r.file.At(err, "reward", key)
+	}
+	if key, err := c.checkSettings(nil); err != nil {
+		return r.file.At(err, append([]string{"learner"}, key...)...)
+	}
+	if c.judges, err = c.pool(r.top.Opponents); err != nil {
+		return r.file.At(err, "opponents")
+	}
+	c.judges = slices.DeleteFunc(c.judges, isMoving)
+	if r.evaluation.Opponents != nil {
+		c.judges, err = c.pool(r.evaluation.Opponents)
+	}
+	if err == nil && (len(c.judges) == 0 || slices.ContainsFunc(c.judges, isMoving)) {
+		err = fmt.Errorf("%w: name fixed ones here", errMoving)
+	}
+	if err != nil {
+		return r.file.At(err, "evaluation", "opponents")
+	}
+	for _, keys := range r.stages {
+		if err := c.resolveStage(keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *course) everyGame() (list []string) {
+	for _, game := range games.All() {
+		list = append(list, game.Info().Name)
+	}
+	return list
+}
+
+// game returns a game whose name has been checked.
+func (c *course) game(name string) gym.Game {
+	game, _ := games.Named(name)
+	return game
+}
+
+// gamesNamed keeps the catalogue's order, so that the order of a list changes nothing.
+func gamesNamed(wanted, otherwise []string) ([]string, error) {
+	if len(wanted) == 0 {
+		return otherwise, nil
+	}
+	chosen := map[string]bool{}
+	for _, name := range wanted {
+		game, err := games.Named(name)
+		if err != nil {
+			return nil, err
+		}
+		chosen[game.Info().Name] = true
+	}
+	return games.Sorted(maps.Keys(chosen)), nil
+}
+
+func (c *course) resolveReward() (key string, err error) {
+	for _, key := range slices.Sorted(maps.Keys(c.recipe.top.Reward)) {
+		term, err := names.Match("reward term", key, rollout.RewardTerms())
+		if err != nil {
+			return key, err
+		}
+		size, _ := c.recipe.top.Reward[key].(float64)
+		if whole, ok := c.recipe.top.Reward[key].(int64); ok {
+			size = float64(whole)
+		}
+		if !(size > 0) || math.IsInf(size, 0) {
+			return key, errors.New("must be a size above 0: a penalty is taken from the reward, and prediction is added")
+		}
+		if c.reward == nil {
+			c.reward = map[string]float64{}
+		}
+		c.reward[term] = size
+	}
+	return "", nil
+}
+
+func (c *course) checkSettings(overrides Settings) (key []string, err error) {
+	err = c.backend.Check(c.recipe.learner, overrides)
+	if setting, ok := errors.AsType[*SettingError](err); ok {
+		return []string{setting.Key}, setting.Err
+	}
+	return nil, err
+}
+
+func (c *course) resolveStage(keys stageKeys) (err error) {
+	s := &stage{stageKeys: keys, name: keys.Name}
+	if s.games, err = gamesNamed(s.Games, c.games); err != nil {
+		return s.at(err, "games")
+	}
+	switch s.Kind {
+	case kindTransfer:
+		err = c.resolveTransfer(s)
+	case kindEval:
+		err = c.resolveContest(s)
+	case kindSFT:
+		err = c.resolveLessons(s)
+	case kindCascade:
+		err = c.resolveOrdering(s)
+	case kindDistill:
+		err = c.resolveTeachers(s, "teachers", s.Teachers)
+	}
+	if err != nil {
+		return err
+	}
+	if s.trains() {
+		return c.resolveTraining(s)
+	}
+	c.stages = append(c.stages, s)
+	return nil
+}
+
+// resolveTraining adds a stage that trains, or its specialists.
+func (c *course) resolveTraining(s *stage) (err error) {
+	if key, err := c.checkSettings(s.Learner); err != nil {
+		return s.at(err, append([]string{"learner"}, key...)...)
+	}
+	s.settings = maps.Clone(c.recipe.learner)
+	maps.Copy(s.settings, s.Learner)
+	opponents := s.Opponents
+	if opponents == nil {
+		opponents = c.recipe.top.Opponents
+	}
+	if s.opponents, err = c.pool(opponents); err != nil {
+		return s.at(err, "opponents")
+	}
+	parts := []*stage{s}
+	if s.EachGame {
+		parts = nil
+		for _, game := range s.games {
+			part := *s
+			part.name, part.games = s.Name+"/"+game, []string{game}
+			parts = append(parts, &part)
+		}
+	}
+	for _, part := range parts {
+		if part.from, err = c.startOf(part); err != nil {
+			return s.at(err, "from")
+		}
+		part.result = c.ownCheckpoint(part.name, part.games, *cmp.Or(s.Tom, &part.from.tom))
+		if c.reward["prediction"] > 0 && !part.result.tom && (s.method() == PPO || s.method() == GRPO) {
+			return s.at(errors.New("the recipe rewards predictions, and this stage makes none: set it to true"), "tom")
+		}
+	}
+	c.stages = append(c.stages, parts...)
+	return nil
+}
+
+// startOf finds the weights that a stage starts from: unless it says, those of the last stage that trained.
+func (c *course) startOf(s *stage) (checkpoint, error) {
+	reference := start
+	for _, earlier := range c.stages {
+		if earlier.trains() {
+			reference = earlier.Name
+		}
+	}
+	found, err := c.checkpoints(cmp.Or(s.From, reference))
+	switch {
+	case err != nil:
+		return checkpoint{}, err
+	case len(found) == 1:
+		return found[0], nil
+	}
+	for _, one := range found {
+		if slices.Equal(one.games, s.games) {
+			return one, nil
+		}
+	}
+	return checkpoint{}, fmt.Errorf(`%s has a checkpoint for each of its games, and none for %s: say where to start, such as "%s" or "%s"`,
+		cmp.Or(s.From, reference), strings.Join(s.games, " with "), start, found[0].name)
+}
+
+// resolveTeachers keeps the games that have a specialist, unless the stage lists its own.
+func (c *course) resolveTeachers(s *stage, key string, references []string) (err error) {
+	if s.teachers, err = c.byGame(references); err != nil {
+		return s.at(err, key)
+	}
+	lacks := func(game string) bool { return s.teachers[game].name == "" }
+	if i := slices.IndexFunc(s.games, lacks); i >= 0 && (s.Games != nil || !slices.ContainsFunc(s.games, func(g string) bool { return !lacks(g) })) {
+		return s.at(fmt.Errorf("none was trained on %s: add one, or change the stage's games", s.games[i]), key)
+	}
+	s.games = slices.DeleteFunc(slices.Clone(s.games), lacks)
+	return nil
+}
+
+// everyPlayer lists all who play in a stage besides its trainee.
+func (c *course) everyPlayer(s *stage) []player {
+	all := slices.Concat(c.judges, s.opponents)
+	if s.lessons.teacher != nil {
+		all = append(all, *s.lessons.teacher)
+	}
+	for _, against := range s.contest.pools {
+		all = append(all, against.pool...)
+	}
+	for _, entrant := range s.contest.entrants {
+		all = slices.AppendSeq(all, maps.Values(entrant.byGame))
+	}
+	return all
+}

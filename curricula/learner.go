@@ -1,0 +1,96 @@
+// Package curricula trains negotiators: it chooses games, collects episodes with the current policy, hands them
+// to a [Learner], validates, and keeps checkpoints.
+//
+// A [Recipe] lists the stages, and [Train] runs it into a folder. Training uses train scenarios, every choice
+// uses val, and test is only reported. docs/training.md describes recipes and the folder.
+package curricula
+
+import (
+	"context"
+
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+// A Learner is a policy that can be changed. Its methods are called one at a time, and no agent of its plays
+// during an Update or a Load.
+type Learner interface {
+	// Agent returns an agent that is good until the next Update or Load.
+	Agent(ctx context.Context, request AgentRequest) (gym.Agent, error)
+	// Update takes one step. It returns figures for the log, "loss" among them; one that is not finite stops the run.
+	Update(ctx context.Context, update Update) (map[string]float64, error)
+	// Save writes into an empty folder all that Load needs to go on exactly from here. The folder may then be renamed.
+	Save(ctx context.Context, dir string) error
+	Load(ctx context.Context, dir string) error
+	// Spec is the agent spec that plays a saved folder.
+	Spec(dir string) string
+	Close() error
+}
+
+// An AgentRequest says which of a learner's agents is wanted.
+type AgentRequest struct {
+	Name string
+	// Checkpoint is a saved folder, or empty for the current weights.
+	Checkpoint string
+	// Explore is set if the agent's episodes are for the next update. Otherwise it must play as its spec would.
+	Explore bool
+}
+
+// A Method is a kind of update.
+type Method string
+
+// The methods. For all but SFT the episodes were just played by the learner's exploring agent.
+const (
+	SFT     Method = "sft"     // imitate the seats' moves, and their predictions if they have any
+	PPO     Method = "ppo"     // raise the seats' rewards, with a critic
+	GRPO    Method = "grpo"    // follow each sample's Advantage
+	Distill Method = "distill" // move toward each sample's Teacher, by reverse KL
+)
+
+// An Update is one step of training.
+type Update struct {
+	Method  Method
+	Samples []Sample // at least one
+	// Settings are the recipe's [learner] table, with the stage's own on top.
+	Settings Settings
+	// Step runs from 1 to Steps, for schedules. At 1 the optimiser should start afresh.
+	Step, Steps int
+	// CriticOnly marks PPO's warm-up, in which the policy must not change.
+	CriticOnly bool
+	// Seed is for all of the update's randomness.
+	Seed uint64
+}
+
+// A Sample is one seat of a scored episode. An episode that ended in an error is never one.
+type Sample struct {
+	Episode  *gym.Episode
+	Scenario gym.Scenario
+	Seat     int
+	// Advantage, for GRPO, is (reward - the group's mean) / the group's deviation.
+	Advantage float64
+	// Teacher, for distillation, is a folder that this kind of learner saved.
+	Teacher string
+}
+
+// Reward is what training maximises.
+func (s Sample) Reward() float64 { return *s.Episode.Seats[s.Seat].Reward }
+
+// Settings are a recipe's [learner] table without its kind, as TOML decodes it, with keys in lower case.
+type Settings map[string]any
+
+// A Backend makes one kind of learner.
+type Backend interface {
+	// Check refuses bad settings before any work is done, if it can with a [*SettingError]. stage has the
+	// overrides of one stage, or is nil.
+	Check(run, stage Settings) error
+	// Open returns a learner whose weights follow from the settings and the seed.
+	Open(ctx context.Context, run Settings, seed uint64) (Learner, error)
+}
+
+// A SettingError is a fault in one key, so that the recipe's line can be named.
+type SettingError struct {
+	Key string
+	Err error
+}
+
+func (e *SettingError) Error() string { return e.Key + ": " + e.Err.Error() }
+func (e *SettingError) Unwrap() error { return e.Err }

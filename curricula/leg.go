@@ -1,0 +1,226 @@
+package curricula
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+// A leg is a run of steps from one checkpoint to another. Every stage that trains is one, but for the
+// cascade, which has one a game.
+type leg struct {
+	*stage
+	from, to checkpoint
+	// watched are the games of its validation, whose mean decides which step is kept.
+	watched []string
+	// mix gives each game's share of the next step, from the latest validation.
+	mix func(val map[string]float64) map[string]float64
+	// In a cascade, game is the new one and offset counts the steps of the legs before.
+	game   string
+	offset int
+
+	seed  uint64
+	state runfolder.Leg
+}
+
+// newLeg plays a stage's games evenly: with one it trains a specialist, and with several a plain mixture.
+func (t *training) newLeg(s *stage) *leg {
+	return &leg{stage: s, from: s.from, to: s.result, watched: s.games, mix: func(map[string]float64) map[string]float64 { return evenly(s.games, 1) }}
+}
+
+func evenly(games []string, total float64) map[string]float64 {
+	shares := map[string]float64{}
+	for _, game := range games {
+		shares[game] = total / float64(len(games))
+	}
+	return shares
+}
+
+// legSteps counts the critic's warm-up too.
+func (s *stage) legSteps() int { return s.CriticWarmup + s.Steps }
+
+func (s *stage) steps() int {
+	switch {
+	case s.Kind == kindCascade:
+		return len(s.games) * s.legSteps()
+	case s.trains():
+		return s.legSteps()
+	}
+	return 0
+}
+
+func (s *stage) validatesAt(step int) bool {
+	return step == s.legSteps() || step > s.CriticWarmup && (step-s.CriticWarmup)%s.ValidateEvery == 0
+}
+
+// dirAt is where the weights after a step are saved while the leg lasts.
+func (l *leg) dirAt(step int) string {
+	if step == 0 {
+		return l.from.dir
+	}
+	return fmt.Sprintf("%s.step-%d", l.to.dir, step)
+}
+
+// train runs what is left of a leg, and adds it to the outcome.
+func (t *training) train(ctx context.Context, l *leg, o *outcome) error {
+	l.seed, l.state = draw.Seed(t.seed, l.to.name), runfolder.Leg{Starts: map[string]int{}}
+	if saved := t.journal.Legs[l.to.name]; saved != nil {
+		l.state = *saved
+		l.state.Starts = maps.Clone(saved.Starts)
+	}
+	if l.state.Step < l.legSteps() {
+		if err := t.takeSteps(ctx, l); err != nil {
+			return err
+		}
+	}
+	t.now.Done = l.offset + l.legSteps()
+	o.run.Steps, o.run.Chosen = t.now.Done, append(o.run.Chosen, l.offset+l.state.Kept)
+	o.run.Episodes, o.run.Errors = o.run.Episodes+l.state.Episodes, o.run.Errors+l.state.Errors
+	// The state already says that the leg is over, so a kill here leaves only this to do again.
+	if !runfolder.Exists(l.to.dir) {
+		if err := os.Rename(l.dirAt(l.state.Kept), l.to.dir); err != nil {
+			return fmt.Errorf("the checkpoint %s is gone: restore it, or train again into a new folder", l.to.dir)
+		}
+	}
+	return l.sweep()
+}
+
+func (t *training) takeSteps(ctx context.Context, l *leg) error {
+	lastSaved := l.dirAt(l.state.Step)
+	if err := t.learner.Load(ctx, lastSaved); err != nil {
+		return err
+	}
+	if l.state.Step == 0 {
+		val, err := t.scoreGames(ctx, l.from, l.watched, gym.Val)
+		if err != nil {
+			return err
+		}
+		l.state.Val = means(val)
+		if err := t.log(l, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil {
+			return err
+		}
+	}
+	guard := &errorGuard{limit: t.recipe.top.MaxErrorShare, planned: l.legSteps() * l.Episodes}
+	for l.state.Step < l.legSteps() {
+		l.state.Step++
+		step := l.state.Step
+		if err := t.takeStep(ctx, l, guard); err != nil {
+			return fmt.Errorf("step %d: %w\nThe last good checkpoint is %s", l.offset+step, err, lastSaved)
+		}
+		if l.validatesAt(step) {
+			if err := t.validate(ctx, l); err != nil {
+				return err
+			}
+		}
+		if l.validatesAt(step) || step%cmp.Or(l.SaveEvery, l.ValidateEvery) == 0 {
+			if err := t.commit(ctx, l); err != nil {
+				return err
+			}
+			lastSaved = l.dirAt(step)
+		}
+	}
+	return nil
+}
+
+func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err error) {
+	step := l.state.Step
+	t.now.Done = l.offset + step - 1
+	metric := runfolder.Metric{Phase: runfolder.Trained, Mix: l.mix(l.state.Val)}
+	update := Update{Method: l.method(), Settings: l.settings, Step: step, Steps: l.legSteps(), Seed: draw.Mix(l.seed, step)}
+	if update.CriticOnly = step <= l.CriticWarmup; update.CriticOnly {
+		metric.Phase = runfolder.WarmedUp
+	}
+	played, err := t.collect(ctx, l, metric.Mix, guard)
+	if err != nil {
+		return err
+	}
+	describe(&metric, played)
+	l.state.Episodes, l.state.Errors = l.state.Episodes+metric.Episodes, l.state.Errors+metric.Errors
+
+	if update.Samples = l.prepare(played); len(update.Samples) > 0 {
+		t.doing("%s, updating", l.progress())
+		if metric.Learner, err = t.learner.Update(ctx, update); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(metric.Learner)) {
+		if value := metric.Learner[name]; math.IsNaN(value) || math.IsInf(value, 0) {
+			return errors.New("the learner's " + name + " is not finite, so training has stopped. " +
+				"Try a lower learning_rate, in a new run whose stage starts from the checkpoint below")
+		}
+	}
+	if len(metric.Mix) == 1 {
+		metric.Mix = nil
+	}
+	return t.log(l, metric)
+}
+
+func (l *leg) progress() string {
+	return strings.TrimLeft(fmt.Sprintf("%s step %d/%d, val %.3f", l.game, l.state.Step, l.legSteps(), meanOver(l.watched, l.state.Val)), " ")
+}
+
+// validate keeps the step if its mean is the best so far. The start is no candidate: a leg that only does
+// harm should show it.
+func (t *training) validate(ctx context.Context, l *leg) error {
+	val, err := t.scorePlayer(ctx, trial{player: player{moving: self}, tom: l.to.tom, opponents: t.judges, split: gym.Val}, l.watched)
+	if err != nil {
+		return err
+	}
+	l.state.Val = means(val)
+	if l.state.Kept == 0 || l.Keep == "last" || meanOver(l.watched, l.state.Val) > meanOver(l.watched, l.state.KeptVal) {
+		l.state.Kept, l.state.KeptVal = l.state.Step, l.state.Val
+	}
+	if err := t.log(l, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil || l.state.Step < l.legSteps() {
+		return err
+	}
+	return t.journal.Log(runfolder.Metric{Stage: l.name, Leg: l.game, Step: l.offset + l.state.Kept, Phase: runfolder.Chosen, Utility: l.state.KeptVal})
+}
+
+func meanOver(games []string, byGame map[string]float64) (sum float64) {
+	for _, game := range games {
+		sum += byGame[game]
+	}
+	return sum / float64(len(games))
+}
+
+func (t *training) log(l *leg, metric runfolder.Metric) error {
+	metric.Stage, metric.Leg, metric.Step = l.name, l.game, l.offset+l.state.Step
+	return t.journal.Log(metric)
+}
+
+// commit saves the weights before the state that names them, and only then deletes those that it replaces.
+func (t *training) commit(ctx context.Context, l *leg) error {
+	if err := t.save(ctx, l.dirAt(l.state.Step)); err != nil {
+		return err
+	}
+	saved := l.state
+	saved.Starts = maps.Clone(saved.Starts)
+	t.journal.Legs[l.to.name] = &saved
+	if err := t.journal.Commit(); err != nil {
+		return err
+	}
+	return l.sweep(l.dirAt(l.state.Step), l.dirAt(l.state.Kept))
+}
+
+// sweep deletes the weights of the leg's steps, but for some.
+func (l *leg) sweep(spare ...string) error {
+	parent := filepath.Dir(l.to.dir)
+	entries, err := os.ReadDir(parent)
+	for _, entry := range entries {
+		if path := filepath.Join(parent, entry.Name()); strings.HasPrefix(path, l.to.dir+".step-") && !slices.Contains(spare, path) {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	return err
+}

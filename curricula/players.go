@@ -1,0 +1,139 @@
+package curricula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+)
+
+const maxWeight = 100
+
+// A player is whoever a recipe seats: an agent of the roster, a checkpoint, or weights that are still in training.
+type player struct {
+	agent      gym.Agent
+	checkpoint *checkpoint
+	moving     string // self or best
+}
+
+// A pool has each opponent as many times as its weight.
+type pool []player
+
+func (p player) name() string {
+	switch {
+	case p.agent != nil:
+		return p.agent.Name()
+	case p.checkpoint != nil:
+		return p.checkpoint.name
+	}
+	return p.moving
+}
+
+// identity differs for players that play differently. A model's version is known once it is connected.
+func (p player) identity() (settings, snapshot string) {
+	switch {
+	case p.agent != nil:
+		return rollout.Identify(p.agent)
+	case p.checkpoint != nil:
+		return fmt.Sprint(p.checkpoint.identity, " ", p.checkpoint.tom), ""
+	}
+	return p.moving, ""
+}
+
+// players resolves a spec, a pool's name, or "@" and a reference to checkpoints.
+func (c *course) players(name string) (players []player, err error) {
+	reference, isStage := strings.CutPrefix(strings.TrimSpace(name), "@")
+	if !isStage {
+		agents, err := c.roster.Pool(name)
+		if _, errStage := c.checkpoints(name); err != nil && errStage == nil {
+			return nil, fmt.Errorf(`%s is a stage: among agents, write "@%[1]s"`, name)
+		}
+		for _, agent := range agents {
+			players = append(players, player{agent: agent})
+		}
+		return players, err
+	}
+	if moving, err := names.Match("opponent", reference, []string{self, best}); err == nil {
+		return []player{{moving: moving}}, nil
+	}
+	found, err := c.checkpoints(reference)
+	for i := range found {
+		players = append(players, player{checkpoint: &found[i]})
+	}
+	return players, err
+}
+
+// pool resolves a name, a list of names, or a table of their weights. Each agent of a named pool has that weight.
+func (c *course) pool(value any) (opponents pool, err error) {
+	const form = `write a list such as ["default", "@self"], or weights such as {default = 2, "@self" = 5}`
+	weights := map[string]int64{}
+	switch v := value.(type) {
+	case string:
+		weights[v]++
+	case []any:
+		for _, item := range v {
+			name, ok := item.(string)
+			if !ok {
+				return nil, fmt.Errorf("%v is no name: %s", item, form)
+			}
+			weights[name]++
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if weights[name], _ = v[name].(int64); weights[name] < 1 || weights[name] > maxWeight {
+				return nil, fmt.Errorf("the weight of %s must be a whole number from 1 to %d", name, maxWeight)
+			}
+		}
+	}
+	if len(weights) == 0 {
+		return nil, errors.New(form)
+	}
+	for _, name := range slices.Sorted(maps.Keys(weights)) {
+		players, err := c.players(name)
+		if err != nil {
+			return nil, err
+		}
+		opponents = append(opponents, slices.Repeat(players, int(weights[name]))...)
+	}
+	slices.SortStableFunc(opponents, func(a, b player) int { return strings.Compare(a.name(), b.name()) })
+	return opponents, nil
+}
+
+func isMoving(p player) bool { return p.moving != "" }
+
+var errMoving = errors.New(`"@self" and "@best" change as training goes on, so they can only be opponents in training`)
+
+// seat returns a player's agent. kept is the folder that "@best" stands for.
+func (t *training) seat(ctx context.Context, p player, kept string) (gym.Agent, error) {
+	request := AgentRequest{Name: p.name()}
+	switch {
+	case p.agent != nil:
+		return p.agent, nil
+	case p.checkpoint != nil:
+		request.Checkpoint = p.checkpoint.dir
+	case p.moving == best:
+		request.Checkpoint = kept
+	}
+	return t.learner.Agent(ctx, request)
+}
+
+func (t *training) seatAll(ctx context.Context, opponents pool, kept string) (agents []gym.Agent, err error) {
+	for i, p := range opponents {
+		if i > 0 && p == opponents[i-1] {
+			agents = append(agents, agents[i-1])
+			continue
+		}
+		agent, err := t.seat(ctx, p, kept)
+		if err != nil {
+			return nil, err
+		}
+		agents = append(agents, agent)
+	}
+	return agents, nil
+}

@@ -1,0 +1,167 @@
+package curricula
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+// The names that stand for weights without being a stage's.
+const (
+	start = "start" // the learner's own first weights
+	self  = "self"  // as an opponent, the weights being trained
+	best  = "best"  // as an opponent, those that the stage would keep so far
+)
+
+// A checkpoint is saved weights, of this run or another. One of this run exists once its stage has finished.
+type checkpoint struct {
+	name  string
+	dir   string
+	games []string // that it was trained on, where that is known
+	tom   bool
+	// identity differs for different weights: it is their seed and name, or their digest if they come from elsewhere.
+	identity string
+}
+
+func (c *course) ownCheckpoint(name string, games []string, tom bool) checkpoint {
+	return checkpoint{name, filepath.Join(c.dir, "checkpoints", name), games, tom, fmt.Sprint("seed ", c.seed, " ", name)}
+}
+
+// checkpoints resolves STAGE, STAGE/GAME, RUN#STAGE or the path of a checkpoint. A stage of specialists has several.
+func (c *course) checkpoints(reference string) ([]checkpoint, error) {
+	reference = strings.TrimPrefix(strings.TrimSpace(reference), "@")
+	if run, stage, ok := cutRun(reference); ok {
+		return c.checkpointsOfRun(run, stage)
+	}
+	all := []checkpoint{c.ownCheckpoint(start, nil, false)}
+	for _, s := range c.stages {
+		if s.trains() {
+			all = append(all, s.result)
+		}
+	}
+	found, err := pick(all, reference)
+	if path := c.recipe.file.Beside(reference); err != nil && strings.ContainsAny(reference, `/\`) && runfolder.Exists(path) {
+		foreign, err := c.foreignCheckpoint(checkpoint{name: reference, dir: path})
+		return []checkpoint{foreign}, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; only earlier stages count, and another run's is written RUN#STAGE", err)
+	}
+	return found, nil
+}
+
+func cutRun(reference string) (run, stage string, ok bool) {
+	i := strings.LastIndexByte(reference, '#')
+	return strings.TrimSpace(reference[:max(0, i)]), reference[i+1:], i >= 0
+}
+
+func groupOf(name string) string { return strings.Split(name, "/")[0] }
+
+func pick(all []checkpoint, name string) (found []checkpoint, err error) {
+	var known []string
+	for _, one := range all {
+		if names.Index(name, []string{one.name, groupOf(one.name)}) >= 0 {
+			found = append(found, one)
+		}
+		if !slices.Contains(known, groupOf(one.name)) {
+			known = append(known, groupOf(one.name))
+		}
+		if strings.Contains(name, "/") && strings.Contains(one.name, "/") {
+			known = append(known, one.name)
+		}
+	}
+	if found == nil {
+		return nil, names.Unknown("stage", name, known)
+	}
+	return found, nil
+}
+
+// otherRun finds the folder of another run that goes with this seed: that of the same seed, if it has several.
+func (c *course) otherRun(run string) (dir string, state runfolder.State, err error) {
+	if dir = c.recipe.file.Beside(run); runfolder.HasSeeds(dir) {
+		dir = runfolder.SeedDir(dir, c.seed)
+	}
+	if state, err = runfolder.ReadState(dir); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no run in %s: name a folder that `gym train` wrote, relative to the recipe", dir)
+	}
+	return dir, state, err
+}
+
+func (c *course) checkpointsOfRun(run, stage string) ([]checkpoint, error) {
+	dir, state, err := c.otherRun(run)
+	if err != nil {
+		return nil, err
+	}
+	var all []checkpoint
+	for _, s := range state.Stages {
+		for _, stored := range s.Checkpoints {
+			all = append(all, checkpoint{name: stored.Name, dir: filepath.Join(dir, stored.Dir), games: stored.Games, tom: stored.Tom})
+		}
+	}
+	found, err := pick(append(all, checkpoint{name: start, dir: filepath.Join(dir, "checkpoints", start)}), stage)
+	if err != nil {
+		return nil, fmt.Errorf("among the finished stages of %s: %w", dir, err)
+	}
+	for i := range found {
+		found[i].name = run + "#" + found[i].name
+		if found[i], err = c.foreignCheckpoint(found[i]); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (c *course) foreignCheckpoint(foreign checkpoint) (_ checkpoint, err error) {
+	if foreign.dir, err = filepath.Abs(foreign.dir); err != nil {
+		return foreign, err
+	}
+	if foreign.identity, err = runfolder.Digest(foreign.dir); err != nil {
+		return foreign, fmt.Errorf("reading the checkpoint %s: %w", foreign.name, err)
+	}
+	c.foreign = append(c.foreign, foreign)
+	return foreign, nil
+}
+
+// byGame gives each game the checkpoint that some references hold for it. Each serves the games that it
+// was trained on.
+func (c *course) byGame(references []string) (map[string]checkpoint, error) {
+	var all []checkpoint
+	for _, reference := range references {
+		found, err := c.checkpoints(reference)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	chosen := map[string]checkpoint{}
+	for _, one := range all {
+		if one.games == nil {
+			return nil, fmt.Errorf("%s was not trained on a known game: name a stage, as STAGE or RUN#STAGE", one.name)
+		}
+		for _, game := range one.games {
+			if other, taken := chosen[game]; taken {
+				return nil, fmt.Errorf("both %s and %s were trained on %s: name one checkpoint a game, as STAGE/GAME", other.name, one.name, game)
+			}
+			chosen[game] = one
+		}
+	}
+	return chosen, nil
+}
+
+// one resolves a reference that must name a single checkpoint.
+func (c *course) one(reference string) (checkpoint, error) {
+	found, err := c.checkpoints(reference)
+	if err != nil {
+		return checkpoint{}, err
+	}
+	if len(found) > 1 {
+		return checkpoint{}, fmt.Errorf("%s has a checkpoint for each game, and one is needed here, such as %s", reference, found[0].name)
+	}
+	return found[0], nil
+}

@@ -1,0 +1,136 @@
+package curricula
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+// versionOf starts the keys that hold a model's version, which is unknown until it is connected.
+const versionOf = "the version of "
+
+// fingerprint has all that decides a stage's checkpoints, by names that a user would know.
+func (c *course) fingerprint(s *stage) map[string]string {
+	settings := map[string]string{}
+	put := func(key string, value any) {
+		text, _ := json.Marshal(value) // they have passed their checks
+		if !slices.Contains([]string{"null", `""`, "0", "false", "[]", "{}"}, string(text)) {
+			settings[key] = string(text)
+		}
+	}
+	var keys map[string]any
+	text, _ := json.Marshal(s.stageKeys)
+	_ = json.Unmarshal(text, &keys)
+	// How these are written does not matter; what they stand for is put below.
+	for _, key := range []string{"games", "from", "opponents", "tom", "learner", "teacher", "file", "order", "matrix", "specialists", "teachers", "save_every"} {
+		delete(keys, key)
+	}
+	for key, value := range keys {
+		put(key, value)
+	}
+	for key, value := range s.settings {
+		settings["learner."+key] = fmt.Sprint(value)
+	}
+	put("learner.kind", c.kind)
+	put("games", s.games)
+	put("from", s.from.identity)
+	put("tom", s.result.tom)
+	put("max_turns", c.recipe.top.MaxTurns)
+	put("reward", c.reward)
+	put("evaluation.val", c.recipe.evaluation.Val)
+	put("evaluation.seed", c.recipe.evaluation.Seed)
+	put("evaluation.opponents", c.judges.names())
+	put("opponents", s.opponents.names())
+	put("order", s.ordering.identity)
+	put("the file's content", s.lessons.identity)
+	if s.lessons.teacher != nil {
+		put("teacher", s.lessons.teacher.name())
+	}
+	for _, game := range s.games {
+		info := c.game(game).Info()
+		put("the rules of "+game, draw.ID(info.Version, info.Digest))
+		put("the specialist in "+game, s.teachers[game].identity)
+	}
+	for _, p := range c.everyPlayer(s) {
+		identity, snapshot := p.identity()
+		settings["the agent "+p.name()] = identity
+		put(versionOf+p.name(), snapshot)
+	}
+	return settings
+}
+
+func (p pool) names() (list []string) {
+	for _, opponent := range p {
+		list = append(list, opponent.name())
+	}
+	return list
+}
+
+// begin adds a stage to the state. Its settings bind from the first commit, so one that fails before its
+// first checkpoint can be changed and resumed.
+func (t *training) begin(s *stage) *runfolder.StageState {
+	for _, begun := range t.journal.Stages {
+		if begun.Name == s.name {
+			return begun
+		}
+	}
+	state := &runfolder.StageState{Name: s.name, Settings: t.fingerprint(s)}
+	t.journal.Stages = append(t.journal.Stages, state)
+	return state
+}
+
+// checkUnchanged refuses to go on with a folder whose checkpoints these courses would not have made.
+func checkUnchanged(courses []*course) error {
+	for _, c := range courses {
+		state, err := runfolder.ReadState(c.dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			err = c.checkAgainst(state)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *course) checkAgainst(state runfolder.State) error {
+	refuse := func(format string, args ...any) error {
+		return fmt.Errorf("cannot resume %s: %s. Change it back, or choose a new --out; "+
+			`a stage there can start from this run's with from = "RUN#STAGE"`, c.dir, fmt.Sprintf(format, args...))
+	}
+	if state.Seed != c.seed {
+		return refuse("its seed was %d, and is now %d", state.Seed, c.seed)
+	}
+	for _, begun := range state.Stages {
+		i := slices.IndexFunc(c.stages, func(s *stage) bool { return s.name == begun.Name })
+		if i < 0 {
+			return refuse("the recipe no longer has the stage %s", begun.Name)
+		}
+		now, either := c.fingerprint(c.stages[i]), maps.Clone(begun.Settings)
+		maps.Copy(either, now)
+		for _, key := range slices.Sorted(maps.Keys(either)) {
+			was, is := begun.Settings[key], now[key]
+			if was != is && (!strings.HasPrefix(key, versionOf) || was != "" && is != "") {
+				return refuse("in the stage %s, %s was %s, and is now %s", begun.Name, key, orUnset(was), orUnset(is))
+			}
+		}
+	}
+	return nil
+}
+
+func orUnset(value string) string {
+	if value == "" {
+		return "unset"
+	}
+	return value
+}

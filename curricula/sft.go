@@ -1,0 +1,160 @@
+package curricula
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/games"
+	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/record"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+	"github.com/socialrl-gym/socialrl/tom"
+)
+
+// lessons are what fine-tuning imitates: a teacher that plays anew at each step, or the seats of a file.
+type lessons struct {
+	teacher  *player
+	seats    map[string][]Sample // by game, without their scenarios, which can be large once laid out
+	identity string              // of the file
+}
+
+func (c *course) resolveLessons(s *stage) error {
+	if s.File != "" {
+		if err := c.resolveFile(s); err != nil {
+			return s.at(err, "file")
+		}
+		return nil
+	}
+	players, err := c.players(s.Teacher)
+	switch {
+	case err != nil:
+	case len(players) > 1:
+		err = fmt.Errorf("%s stands for several agents: choose one of %s", s.Teacher, strings.Join(pool(players).names(), ", "))
+	case isMoving(players[0]):
+		err = errMoving
+	}
+	if err != nil {
+		return s.at(err, "teacher")
+	}
+	s.lessons.teacher = &players[0]
+	return nil
+}
+
+// resolveFile takes the seats under test, or those of the stage's teacher if it names one.
+func (c *course) resolveFile(s *stage) error {
+	path, leftOut := c.recipe.file.Beside(s.File), map[string]int{}
+	s.lessons.seats = map[string][]Sample{}
+	for line, err := range record.Read(c.warn, path) {
+		if err != nil {
+			return err
+		}
+		seats, reason := s.seatsToTeach(line.Episode)
+		if len(seats) == 0 {
+			leftOut[reason]++
+			continue
+		}
+		s.lessons.seats[line.Game] = append(s.lessons.seats[line.Game], seats...)
+	}
+	var reasons []string
+	for _, reason := range slices.Sorted(maps.Keys(leftOut)) {
+		reasons = append(reasons, fmt.Sprint(leftOut[reason], " ", reason))
+	}
+	why := ""
+	if reasons != nil {
+		why = "; left out: " + strings.Join(reasons, ", ")
+	}
+	lacks := func(game string) bool { return s.lessons.seats[game] == nil }
+	switch i := slices.IndexFunc(s.games, lacks); {
+	case len(s.lessons.seats) == 0:
+		return fmt.Errorf("%s has no episode to learn from%s", path, why)
+	case i >= 0 && s.Games != nil:
+		return fmt.Errorf("%s has no %s episode to learn from%s", path, s.games[i], why)
+	case reasons != nil:
+		c.warn(fmt.Sprintf("stage %s uses only a part of %s%s", s.Name, path, why))
+	}
+	s.games = slices.DeleteFunc(slices.Clone(s.games), lacks)
+	digest, err := runfolder.Digest(path)
+	s.lessons.identity = strings.TrimSpace(digest + " " + s.Teacher)
+	return err
+}
+
+func (s *stage) seatsToTeach(e *gym.Episode) (seats []Sample, otherwise string) {
+	switch {
+	case e.Status != gym.StatusOK:
+		return nil, "that ended in an error"
+	case e.Split != gym.Train:
+		return nil, fmt.Sprintf("on %s scenarios (record or import them with --split train)", e.Split)
+	case !slices.Contains(s.games, e.Game):
+		return nil, "of other games"
+	case games.ScenarioOf(e) == nil:
+		return nil, "played by other rules"
+	}
+	for i, seat := range e.Seats {
+		if s.Teacher == "" && seat.Trainee || s.Teacher != "" && names.Fold(seat.Agent) == names.Fold(s.Teacher) {
+			seats = append(seats, Sample{Episode: e, Seat: i})
+		}
+	}
+	if seats == nil {
+		return nil, "in which the teacher has no seat"
+	}
+	return slices.DeleteFunc(seats, s.belowMinReward), "below min_reward"
+}
+
+func (s *stage) belowMinReward(sample Sample) bool {
+	return s.MinReward != nil && sample.Reward() < *s.MinReward
+}
+
+// readLessons draws each game's seats without replacement until they are used up.
+func (t *training) readLessons(l *leg, counts map[string]int) (samples []Sample, err error) {
+	for _, game := range l.games {
+		seats := l.lessons.seats[game]
+		for range counts[game] {
+			sample := seats[draw.Nth(draw.Seed(l.seed, game), len(seats), l.state.Starts[game])]
+			if sample.Scenario = games.ScenarioOf(sample.Episode); sample.Scenario == nil {
+				return nil, errors.New("an episode's scenario no longer loads")
+			}
+			samples = append(samples, sample)
+			l.state.Starts[game]++
+		}
+	}
+	return samples, nil
+}
+
+// worthTeaching drops the seats below min_reward, and leaves the rest with traces only if the stage asks for them.
+func (l *leg) worthTeaching(samples []Sample) []Sample {
+	samples = slices.DeleteFunc(samples, l.belowMinReward)
+	for i, sample := range samples {
+		copied := *sample.Episode
+		copied.Turns = slices.Clone(copied.Turns)
+		if samples[i].Episode = &copied; l.to.tom {
+			addTraces(samples[i])
+			continue
+		}
+		for turn := range copied.Turns {
+			copied.Turns[turn].Prediction = nil
+		}
+	}
+	return samples
+}
+
+// addTraces has the Bayesian observer supply the predictions that a seat did not make, from its view alone.
+func addTraces(sample Sample) {
+	table, ok := sample.Scenario.(*bargain.Table)
+	if !ok {
+		return
+	}
+	e := sample.Episode
+	observer := tom.NewObserver(draw.Seed(e.ID, sample.Seat))
+	for i, turn := range e.Turns {
+		has := turn.Prediction != nil && turn.Prediction.Missing == ""
+		if turn.Seat == sample.Seat && !has && !turn.Auto && turn.Action != gym.ActionForfeit && i < len(e.Turns)-1 {
+			e.Turns[i].Prediction = new(observer.Predict(table.Recall(sample.Seat, e.Turns[:i+1], e.MaxTurns)))
+		}
+	}
+}

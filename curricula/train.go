@@ -1,0 +1,247 @@
+package curricula
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+// Options say how to run a recipe. Out and Backends are needed.
+type Options struct {
+	Out string
+	// Resume goes on with the run in Out. Stages that have not begun may have changed, and Seeds may have grown.
+	Resume bool
+	// Seed, if set, replaces the recipe's. Seeds, if above 0, trains that many from it on, each in a folder of its own.
+	Seed  *uint64
+	Seeds int
+	// Backends has the learners that a recipe can name, by kind. One that names none gets "builtin".
+	Backends map[string]Backend
+	// Roster makes the agents that the recipe names, and must not have been connected. Nil knows no gym.toml.
+	Roster *agents.Roster
+
+	Progress func(Progress) // called one at a time
+	Warn     func(string)
+}
+
+// Progress is where a run has come to.
+type Progress struct {
+	Seed  uint64
+	Stage string
+	// Number runs from 1 to Stages, over all seeds.
+	Number, Stages int
+	// Doing is a few words, such as "step 3/200" or "testing on dond". Done and Total count the stage's steps.
+	Doing       string
+	Done, Total int
+	// Result is set once, when the stage has finished and is in the summary.
+	Result string
+}
+
+// A training is one seed's course under way.
+type training struct {
+	*course
+	root    string
+	learner Learner
+	journal *runfolder.Journal
+	tell    func(Progress)
+	now     Progress
+}
+
+// courses resolves the recipe for each seed, and refuses a folder that it may not write to. It writes nothing.
+func (o *Options) courses(recipe *Recipe) (all []*course, err error) {
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	if o.Roster == nil {
+		if o.Roster, err = agents.NewRoster(agents.Options{Warn: o.Warn}); err != nil {
+			return nil, err
+		}
+	}
+	kind, err := names.Match("learner", recipe.kind, slices.Sorted(maps.Keys(o.Backends)))
+	if err != nil {
+		return nil, recipe.file.At(err, "learner", "kind")
+	}
+	root, err := filepath.Abs(o.Out)
+	if err != nil {
+		return nil, err
+	}
+	for n := range max(1, o.Seeds) {
+		c := &course{recipe: recipe, roster: o.Roster, kind: kind, backend: o.Backends[kind], dir: root, warn: o.Warn}
+		if c.seed = *cmp.Or(o.Seed, &recipe.top.Seed) + uint64(n); o.Seeds > 0 {
+			c.dir = runfolder.SeedDir(root, c.seed)
+		}
+		if n > 0 {
+			c.warn = func(string) {} // the first has said it
+		}
+		if err := c.resolve(); err != nil {
+			return nil, err
+		}
+		all = append(all, c)
+	}
+	if o.Out == "" {
+		return all, nil
+	}
+	if err := runfolder.CheckRoot(o.Out, o.Resume, o.Seeds > 0); err != nil {
+		return nil, err
+	}
+	return all, checkUnchanged(all)
+}
+
+// Train runs a recipe. A kill at any moment loses only the steps since the last checkpoint, and with a learner
+// and agents that follow their seeds, a resumed run ends exactly as one that was never stopped.
+func Train(ctx context.Context, recipe *Recipe, o Options) (err error) {
+	if o.Out == "" {
+		return rollout.BadInput(errors.New("training needs a folder to write to"))
+	}
+	courses, err := o.courses(recipe)
+	if err != nil {
+		return rollout.BadInput(err)
+	}
+	unlock, err := runfolder.Lock(o.Out)
+	if err != nil {
+		return rollout.BadInput(err)
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	closeLedger, err := rollout.Connect(ctx, o.Roster, courses[0].program(), filepath.Join(o.Out, "calls"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, closeLedger()) }()
+	if err := checkUnchanged(courses); err != nil { // again, now that the models' versions are known
+		return rollout.BadInput(err)
+	}
+
+	var bySeed [][]*outcome
+	for n, c := range courses {
+		t := &training{course: c, root: o.Out, tell: o.Progress}
+		t.now = Progress{Seed: c.seed, Number: n * len(c.stages), Stages: len(courses) * len(c.stages)}
+		outcomes, err := t.run(ctx)
+		if err != nil {
+			return err
+		}
+		if bySeed = append(bySeed, outcomes); o.Seeds > 0 {
+			if err := runfolder.WriteSummary(o.Out, summariseSeeds(courses, bySeed)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// program describes all that the roster's agents will play.
+func (c *course) program() agents.Program {
+	program := agents.Program{MaxTurns: c.recipe.top.MaxTurns, ModelsMeet: true}
+	for _, s := range c.stages {
+		for _, name := range s.games {
+			if game := c.game(name); !slices.Contains(program.Games, game) {
+				program.Games = append(program.Games, game)
+			}
+		}
+		if s.Kind == kindSFT && s.result.tom {
+			program.Foresight = gym.Probe
+		}
+	}
+	return program
+}
+
+// run goes through every stage. What an earlier run finished is read from the folder, and not played again.
+func (t *training) run(ctx context.Context) (outcomes []*outcome, err error) {
+	if t.learner, err = t.backend.Open(ctx, t.recipe.learner, t.seed); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.learner.Close()) }()
+	for _, foreign := range t.foreign { // now, and not hours in
+		if _, err := t.seat(ctx, player{checkpoint: &foreign}, ""); err != nil {
+			return nil, rollout.BadInput(fmt.Errorf("the checkpoint %s: %w", foreign.name, err))
+		}
+	}
+	if t.journal, err = runfolder.OpenJournal(t.dir, t.seed); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.journal.Close()) }()
+	if err := runfolder.WriteFile(filepath.Join(t.dir, runfolder.RecipeFile), []byte(t.recipe.text)); err != nil {
+		return nil, err
+	}
+	if first := t.ownCheckpoint(start, nil, false).dir; len(t.journal.Stages) == 0 || !runfolder.Exists(first) {
+		if err := t.save(ctx, first); err != nil {
+			return nil, err
+		}
+	}
+
+	summary := t.emptySummary()
+	if err := runfolder.WriteSummary(t.dir, summary); err != nil {
+		return nil, err
+	}
+	for _, s := range t.stages {
+		t.now.Stage, t.now.Number, t.now.Done, t.now.Total = s.name, t.now.Number+1, 0, s.steps()
+		outcome, err := t.runStage(ctx, s)
+		if err != nil {
+			return nil, fmt.Errorf("stage %s: %w", s.name, err)
+		}
+		outcomes = append(outcomes, outcome)
+		stage := summarise(s, outcomes[len(outcomes)-1:])
+		summary.Stages, summary.Complete = append(summary.Stages, stage), len(outcomes) == len(t.stages)
+		if err := runfolder.WriteSummary(t.dir, summary); err != nil {
+			return nil, err
+		}
+		t.now.Result = inBrief(stage)
+		t.doing("")
+		t.now.Result = ""
+	}
+	return outcomes, nil
+}
+
+func (t *training) doing(format string, args ...any) {
+	if t.now.Doing = fmt.Sprintf(format, args...); t.tell != nil {
+		t.tell(t.now)
+	}
+}
+
+func (t *training) save(ctx context.Context, dir string) error {
+	return runfolder.WriteDir(dir, func(dir string) error { return t.learner.Save(ctx, dir) })
+}
+
+func (t *training) runStage(ctx context.Context, s *stage) (o *outcome, err error) {
+	o = &outcome{run: runfolder.Run{Seed: t.seed}}
+	if s.Kind == kindEval { // nothing depends on it, so it may change between resumes
+		return o, t.evaluate(ctx, s, o)
+	}
+	state := t.begin(s)
+	switch s.Kind {
+	case kindTransfer:
+		if err := t.measureTransfer(ctx, s, o); err != nil {
+			return nil, err
+		}
+		state.Matrix = s.matrixFile()
+		return o, t.journal.Commit()
+	case kindCascade:
+		err = t.cascade(ctx, s, o)
+	case kindDistill:
+		err = t.distill(ctx, s, o)
+	default:
+		err = t.train(ctx, t.newLeg(s), o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stored := runfolder.Checkpoint{Name: s.name, Dir: "checkpoints/" + s.name, Games: s.games, Tom: s.result.tom}
+	state.Checkpoints = []runfolder.Checkpoint{stored}
+	if err := t.journal.Commit(); err != nil {
+		return nil, err
+	}
+	o.run.Checkpoint = t.learner.Spec(s.result.dir)
+	if o.before, err = t.scoreGames(ctx, s.from, s.games, gym.Test); err != nil {
+		return nil, err
+	}
+	o.after, err = t.scoreGames(ctx, s.result, s.games, gym.Test)
+	return o, err
+}

@@ -1,0 +1,110 @@
+package policy
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/socialrl-gym/socialrl/games/bargain"
+)
+
+// fading is the weight of each of the other's offers against the one before: its first say most about what it wants.
+const fading = 0.85
+
+// An opponent is a guess at what deals are worth to the other seat, from how often it has asked for what. It is
+// far cheaper than a posterior over secrets, and needs nothing from a game but its issues.
+type opponent struct {
+	side      *bargain.Side
+	wantsHigh bool // of a price
+	// parts holds, for each issue, what each value adds. It is nil for a price, and before any offer.
+	parts [][]float64
+}
+
+func guessOpponent(side *bargain.Side, offers []bargain.Deal) opponent {
+	o := opponent{side: side}
+	if is := side.Issues[0]; is.Kind == bargain.Price {
+		o.wantsHigh = side.Worth(bargain.Deal{is.Low}) > side.Worth(bargain.Deal{is.High})
+		return o
+	}
+	if offers == nil {
+		return o
+	}
+	total := 0.0
+	for i := range side.Issues {
+		o.parts = append(o.parts, partsOf(side, i, offers))
+		total += floats.Max(o.parts[i])
+	}
+	for _, parts := range o.parts {
+		floats.Scale(1/max(total, rounding), parts)
+	}
+	return o
+}
+
+// partsOf weighs an issue by the square of how firmly the offers hold to it.
+func partsOf(side *bargain.Side, i int, offers []bargain.Deal) []float64 {
+	issue := side.Issues[i]
+	parts, span := make([]float64, issue.Max-issue.Min+1), float64(max(1, issue.Max-issue.Min))
+	theirShare := func(value int64) float64 { return math.Abs(float64(side.Seat-1) + float64(value)/span) }
+	firmness, total, weight := 0.0, 0.0, 1.0
+	for _, offer := range offers {
+		switch issue.Kind {
+		case bargain.Share:
+			firmness += weight * theirShare(offer[i])
+		case bargain.Choice:
+			parts[offer[i]] += weight
+			firmness = floats.Max(parts)
+		default:
+			firmness += weight * (1 - math.Abs(float64(offer[i]-offers[0][i]))/span)
+		}
+		total, weight = total+weight, weight*fading
+	}
+	for n := range parts {
+		switch value := issue.Min + int64(n); issue.Kind {
+		case bargain.Share:
+			parts[n] = theirShare(value)
+		case bargain.Choice:
+			parts[n] /= firmness
+		default:
+			parts[n] = 1 - math.Abs(float64(value-offers[0][i]))/span
+		}
+	}
+	floats.Scale(0.02+firmness*firmness/(total*total), parts)
+	return parts
+}
+
+// worth runs from 0 to 1. With no offer to go by, the other is taken to want the opposite of the seat.
+func (o *opponent) worth(deal bargain.Deal) (sum float64) {
+	if is := o.side.Issues[0]; is.Kind == bargain.Price {
+		height := min(1, max(0, float64(deal[0]-is.Low)/float64(max(1, is.High-is.Low))))
+		if o.wantsHigh {
+			return height
+		}
+		return 1 - height
+	}
+	if o.parts == nil {
+		return 1 - min(1, max(0, o.side.Worth(deal)))
+	}
+	for i, value := range deal {
+		sum += o.parts[i][value-o.side.Issues[i].Min]
+	}
+	return sum
+}
+
+// eachRun visits the deals in the order of [bargain.Side.Worths], in runs that differ only in the first issue.
+// It passes the position of a run's first deal, and what the other issues add.
+func (o *opponent) eachRun(visit func(first int, rest float64)) {
+	place := make([]int, len(o.parts))
+	for first := 0; first < len(o.side.Worths()); first += len(o.parts[0]) {
+		rest := 0.0
+		for i := 1; i < len(place); i++ {
+			rest += o.parts[i][place[i]]
+		}
+		visit(first, rest)
+		for i := 1; i < len(place); i++ {
+			if place[i]++; place[i] < len(o.parts[i]) {
+				break
+			}
+			place[i] = 0
+		}
+	}
+}
