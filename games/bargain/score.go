@@ -1,7 +1,6 @@
 package bargain
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -94,7 +93,8 @@ func (t *Table) Score(deal Deal) gym.Outcome {
 func (t *Table) Frontier() [][2]float64 {
 	t.analyse.Do(func() {
 		t.frontier = [][2]float64{t.Utility(nil)}
-		add := func(deal Deal) { t.frontier = addToFrontier(t.frontier, t.Utility(deal)) }
+		near := 0
+		add := func(deal Deal) { t.frontier, near = addToFrontier(t.frontier, t.Utility(deal), near) }
 		if t.scorer.Candidates == nil {
 			eachDeal(t.sides[0].Issues, add)
 		}
@@ -105,13 +105,27 @@ func (t *Table) Frontier() [][2]float64 {
 	return t.frontier
 }
 
-func addToFrontier(frontier [][2]float64, u [2]float64) [][2]float64 {
+// addToFrontier starts its search at near, and returns where it ended: deals that come in turn lie close together.
+func addToFrontier(frontier [][2]float64, u [2]float64, near int) ([][2]float64, int) {
 	// Of the points as good for seat 0, the first is the best for seat 1.
-	i, _ := slices.BinarySearchFunc(frontier, u[0]-tie, func(p [2]float64, u0 float64) int { return cmp.Compare(p[0], u0) })
-	if i < len(frontier) && covers(frontier[i], u) {
-		return frontier
+	i := min(near, len(frontier))
+	for i > 0 && frontier[i-1][0] >= u[0]-tie {
+		i--
 	}
-	return slices.DeleteFunc(slices.Insert(frontier, i, u), func(p [2]float64) bool { return p != u && covers(u, p) })
+	for i < len(frontier) && frontier[i][0] < u[0]-tie {
+		i++
+	}
+	if i < len(frontier) && covers(frontier[i], u) {
+		return frontier, i
+	}
+	from, to := i, i
+	for from > 0 && covers(u, frontier[from-1]) {
+		from--
+	}
+	for to < len(frontier) && covers(u, frontier[to]) {
+		to++
+	}
+	return slices.Replace(frontier, from, to, u), from
 }
 
 // covers reports whether a is at least as good as b for both seats.

@@ -37,7 +37,10 @@ func Plan(plan transfer.Plan) string {
 	}
 	line := func(label string, s transfer.Scored) string {
 		text := fmt.Sprintf("%s: %s (score %.3f", label, quote.Terminal(strings.Join(s.Order, ", ")), s.Score)
-		if s.Rank > 0 {
+		switch {
+		case s.Ties > 0:
+			text += fmt.Sprintf(", tied for ranks %d to %d of %d", s.Rank, s.Rank+s.Ties, plan.Orders)
+		case s.Rank > 0:
 			text += fmt.Sprintf(", rank %d of %d", s.Rank, plan.Orders)
 		}
 		return text + ")\n"

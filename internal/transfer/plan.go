@@ -18,6 +18,7 @@ type Scored struct {
 	Order []string `json:"order"`
 	Score float64  `json:"score"`
 	Rank  int      `json:"rank,omitempty"`
+	Ties  int      `json:"ties,omitempty"` // other orders with this score, which share the ranks after Rank
 }
 
 // A Step is one game's part of an order's score.
@@ -39,7 +40,7 @@ func (m *Matrix) Explain(order Order) Plan {
 	plan := Plan{OutTransfer: map[string]float64{}}
 	score := func(order Order) (s Scored) {
 		s.Order, s.Score = m.Names(order), tidy(m.Score(order))
-		s.Rank, plan.Orders = m.Rank(order)
+		s.Rank, s.Ties, plan.Orders = m.Rank(order)
 		return s
 	}
 	plan.Scored, plan.Best, plan.Worst = score(order), score(best), score(m.Worst())

@@ -151,16 +151,20 @@ func (m *Matrix) search(sign float64) Order {
 	return order
 }
 
-// Rank is an order's place, from 1, among all of them. Both are 0 where there are too many to list.
-func (m *Matrix) Rank(order Order) (rank, of int) {
+// Rank is an order's place, from 1, among all of them, and ties how many others have its score. All are 0 where
+// there are too many to list.
+func (m *Matrix) Rank(order Order) (rank, ties, of int) {
 	if len(m.Games) > maxRanked {
-		return 0, 0
+		return 0, 0, 0
 	}
 	score, other := m.Score(order), make(Order, len(order))
 	for all := combin.NewPermutationGenerator(len(order), len(order)); all.Next(); of++ {
-		if m.Score(all.Permutation(other)) > score+tie {
+		switch lead := m.Score(all.Permutation(other)) - score; {
+		case lead > tie:
 			rank++
+		case lead >= -tie:
+			ties++
 		}
 	}
-	return rank + 1, of
+	return rank + 1, ties - 1, of
 }
