@@ -15,11 +15,13 @@ import (
 
 // A Figure is one chart, in panels that a file or a page lays out as it likes.
 type Figure struct {
-	Name    string // standings, head-to-head, pareto, concessions or calibration
+	// Name is standings, head-to-head, pareto, concessions or calibration; of a training run, learning, transfer,
+	// forgetting or mix.
+	Name    string
 	Caption string
 	Lead    *Panel // goes above the others, if there is one
 	Panels  []Panel
-	Legend  []Panel // a swatch for each agent, titled with its name
+	Legend  []Panel // a swatch for each agent, game or mark, titled with its name
 }
 
 // A Panel is a drawing of a fixed size.
@@ -35,8 +37,10 @@ func Of(r *report.Report) []Figure {
 	if r.Detail != nil {
 		all = append(all, pareto(r), concessions(r))
 	}
-	return slices.DeleteFunc(append(all, calibration(r)), func(f Figure) bool { return f.Lead == nil && len(f.Panels) == 0 })
+	return slices.DeleteFunc(append(all, calibration(r)), Figure.empty)
 }
+
+func (f Figure) empty() bool { return f.Lead == nil && len(f.Panels) == 0 }
 
 // Write saves each of the report's figures in dir, which it creates, as NAME.svg and NAME.pdf.
 func Write(dir string, r *report.Report) (paths []string, err error) {

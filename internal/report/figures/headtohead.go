@@ -17,8 +17,6 @@ const (
 	cellWidth, cellHeight = 27, 20
 	// gridLimit bounds the rows and the columns: a larger grid could not be read on a page.
 	gridLimit = 24
-	// strongBlue is as dark as a cell can be with dark text on it.
-	strongBlue = 0x5aa2dc
 )
 
 // A cell is a figure in the grid, with the number of episodes or pairs behind it.
@@ -48,7 +46,7 @@ func headToHead(r *report.Report) Figure {
 		shade := 0.1 + 0.9*(m.Utility-low)/max(high-low, 0.2)
 		utilities[meeting{m.Agent, m.Opponent}] = cell{fmt.Sprintf("%.2f", m.Utility), m.Episodes, tint(rgb(strongBlue), shade)}
 		if m.WinRate != nil {
-			wins[meeting{m.Agent, m.Opponent}] = cell{fmt.Sprintf("%.0f%%", 100**m.WinRate), m.Pairs, winColor(*m.WinRate)}
+			wins[meeting{m.Agent, m.Opponent}] = cell{fmt.Sprintf("%.0f%%", 100**m.WinRate), m.Pairs, diverging(2**m.WinRate - 1)}
 		}
 	}
 	if agents, opponents := sides(r.Agents, utilities); max(len(agents), len(opponents)) > gridLimit {
@@ -79,14 +77,6 @@ func sides(ranked []string, cells map[meeting]cell) (agents, opponents []string)
 		}
 	}
 	return agents, append(opponents, slices.Sorted(maps.Keys(opposed))...)
-}
-
-func winColor(rate float64) color.NRGBA {
-	even := rgb(0xf3f3f1)
-	if rate < 0.5 {
-		return blend(even, rgb(0xeb9c52), 1-2*rate)
-	}
-	return blend(even, rgb(strongBlue), 2*rate-1)
 }
 
 func grid(title string, ranked []string, cells map[meeting]cell) Panel {
@@ -123,8 +113,7 @@ func grid(title string, ranked []string, cells map[meeting]cell) Panel {
 
 func (cell cell) draw(c draw.Canvas, centre vg.Point) {
 	half := vg.Point{X: cellWidth/2.0 - 0.5, Y: cellHeight/2.0 - 0.5}
-	c.SetColor(cell.fill)
-	c.Fill(vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}.Path())
+	fillBox(c, cell.fill, centre.Sub(half), centre.Add(half))
 	count := body
 	count.Font.Size = 5.5
 	write(c, body, draw.XCenter, centre.Add(vg.Point{Y: 3}), cell.text)

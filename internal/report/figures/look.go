@@ -14,6 +14,9 @@ var (
 	rule  = rgb(0xe4e7ea)
 )
 
+// strongBlue is as dark as a cell can be with dark text on it.
+const strongBlue = 0x5aa2dc
+
 // palette is Okabe and Ito's colours without their yellow, then five of Paul Tol's muted ones. Both sets
 // are made for colour-blind readers, but twelve are too many to tell apart without shapes and dashes.
 var palette = []uint32{
@@ -33,7 +36,7 @@ var (
 	dashes = [][]vg.Length{nil, {4, 1.5}, {1.2, 1.2}, {5, 1.3, 1.2, 1.3}, {2.5, 2.5}}
 )
 
-// A look is how one agent is drawn in every figure: its place in the standings.
+// A look is how one agent or game is drawn in every figure: its place in the standings, or among a run's games.
 type look int
 
 func (l look) color() color.NRGBA { return rgb(palette[int(l)%len(palette)]) }
@@ -81,6 +84,11 @@ func legend(agents []string, drawn map[string]bool, withLine bool) (swatches []P
 	return swatches
 }
 
+func fillBox(c draw.Canvas, fill color.Color, from, to vg.Point) {
+	c.SetColor(fill)
+	c.Fill(vg.Rectangle{Min: from, Max: to}.Path())
+}
+
 func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
@@ -92,3 +100,18 @@ func blend(from, to color.NRGBA, share float64) color.NRGBA {
 }
 
 func tint(c color.NRGBA, strength float64) color.NRGBA { return blend(rgb(0xffffff), c, strength) }
+
+func translucent(c color.Color, alpha uint8) color.NRGBA {
+	seen := color.NRGBAModel.Convert(c).(color.NRGBA)
+	seen.A = alpha
+	return seen
+}
+
+// diverging is orange at -1, grey at 0 and blue at 1.
+func diverging(lean float64) color.NRGBA {
+	even := rgb(0xf3f3f1)
+	if lean < 0 {
+		return blend(even, rgb(0xeb9c52), -lean)
+	}
+	return blend(even, rgb(strongBlue), lean)
+}

@@ -3,7 +3,6 @@ package page
 import (
 	"html/template"
 
-	"github.com/socialrl-gym/socialrl/internal/report"
 	"github.com/socialrl-gym/socialrl/internal/report/figures"
 )
 
@@ -25,13 +24,13 @@ type key struct {
 	Name   string
 }
 
-// inlineFigures returns the report's figures by name.
-func inlineFigures(r *report.Report) map[string]*figure {
-	all, byName := figures.Of(r), map[string]*figure{}
+// inlineFigures returns the figures by name.
+func inlineFigures(all []figures.Figure) map[string]*figure {
+	byName := map[string]*figure{}
 	var room budget
 	for i, drawn := range all {
 		room = max(room, 0) + figureBudget/budget(len(all)) // what one figure does not need goes to the next
-		f := &figure{Number: i + 1, Caption: drawn.Caption}
+		f := &figure{Number: i + 1, Caption: line(drawn.Caption, sentenceLimit)}
 		inline := func(p figures.Panel) template.HTML {
 			if room > 0 {
 				if svg := p.SVG(scale); room.spend(len(svg)) {

@@ -1,12 +1,8 @@
-// Package page writes a report as one HTML file that needs no network.
+// Package page writes a report, of episodes or of a training run, as one HTML file that needs no network.
 package page
 
 import (
-	"bufio"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -19,22 +15,19 @@ import (
 var (
 	//go:embed page.html
 	markup string
-	//go:embed page.css
-	style string
 	//go:embed browser.js
 	script string
 
-	layout = template.Must(template.New("page").Funcs(template.FuncMap{"count": figures.Count}).Parse(markup))
+	layout = withParts(markup)
 )
 
 // A view is what the template shows. Its strings are escaped there.
 type view struct {
-	Policy string
-	Style  template.CSS
+	frame
 	Script template.JS
 
 	Episodes, Errors, Agents, Games int
-	Warnings, Ranking               []string
+	Ranking                         []string
 	Figures                         map[string]*figure
 	Standings, Published, Settings  *table
 	Mind, Behavior, Tables          []*table
@@ -44,13 +37,11 @@ type view struct {
 // Write writes the page, which is under 10 MB whatever the report holds, and says where it left something out.
 func Write(w io.Writer, r *report.Report) error {
 	v := view{
-		// Were markup to get past the escaping, it could still neither run nor fetch anything.
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hash(style), hash(script)),
-		Style:  template.CSS(style), Script: template.JS(script),
+		frame: newFrame(hash(script), sentences(r.Warnings)), Script: template.JS(script),
 
 		Episodes: r.Episodes, Errors: r.Errors, Agents: len(r.Agents), Games: len(r.Games),
-		Warnings: sentences(r.Warnings), Ranking: sentences(r.Ranking),
-		Figures: inlineFigures(r), Settings: settingsTable(r.Settings),
+		Ranking: sentences(r.Ranking),
+		Figures: inlineFigures(figures.Of(r)), Settings: settingsTable(r.Settings),
 	}
 	if slices.Contains(r.Games, report.All) {
 		v.Games--
@@ -75,14 +66,5 @@ func Write(w io.Writer, r *report.Report) error {
 			return err
 		}
 	}
-	buffered := bufio.NewWriter(w)
-	if err := layout.Execute(buffered, v); err != nil {
-		return err
-	}
-	return buffered.Flush()
-}
-
-func hash(source string) string {
-	sum := sha256.Sum256([]byte(source))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	return execute(w, layout, v)
 }

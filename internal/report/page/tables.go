@@ -16,7 +16,8 @@ type table struct {
 
 // Folded reports whether the table is too long to show unasked, or repeats a figure.
 func (t *table) Folded() bool {
-	return t.Total > 30 || t.Key == "head-to-head" || t.Key == "tom-calibration" || strings.HasSuffix(t.Key, "games")
+	return t.Total > 30 || t.Key == "head-to-head" || t.Key == "tom-calibration" || strings.HasSuffix(t.Key, "games") ||
+		strings.HasPrefix(t.Key, "transfer-")
 }
 
 func fitTable(whole report.Table) *table {
