@@ -213,7 +213,7 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 // An Entry describes a name that a roster knows.
 type Entry struct {
 	Name  string `json:"name"`
-	Kind  string `json:"kind"` // scripted, person, model, pool or entrant
+	Kind  string `json:"kind"` // scripted, person, model, policy, pool or entrant
 	About string `json:"about"`
 }
 
@@ -225,7 +225,11 @@ func (r *Roster) List() []Entry {
 	}
 	entries = append(entries, Entry{human.Name, "person", "you, in the terminal"})
 	for _, name := range slices.Sorted(maps.Keys(r.config.Agents)) {
-		entries = append(entries, Entry{name, "model", r.config.Agents[name].Provider + ":" + r.config.Agents[name].Model})
+		config, kind := r.config.Agents[name], "model"
+		if config.Provider == policyProvider {
+			kind = policyProvider
+		}
+		entries = append(entries, Entry{name, kind, config.Provider + ":" + config.Model})
 	}
 	for _, pools := range []map[string][]string{builtInPools, r.config.Pools} {
 		for _, name := range slices.Sorted(maps.Keys(pools)) {

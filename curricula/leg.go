@@ -107,7 +107,7 @@ func (t *training) takeSteps(ctx context.Context, l *leg) error {
 			return err
 		}
 		l.state.Val = means(val)
-		if err := t.log(l, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil {
+		if err := t.log(l, l.state.Step, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil {
 			return err
 		}
 	}
@@ -163,7 +163,7 @@ func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err
 	if len(metric.Mix) == 1 {
 		metric.Mix = nil
 	}
-	return t.log(l, metric)
+	return t.log(l, step, metric)
 }
 
 func (l *leg) progress() string {
@@ -181,10 +181,10 @@ func (t *training) validate(ctx context.Context, l *leg) error {
 	if l.state.Kept == 0 || l.Keep == "last" || meanOver(l.watched, l.state.Val) > meanOver(l.watched, l.state.KeptVal) {
 		l.state.Kept, l.state.KeptVal = l.state.Step, l.state.Val
 	}
-	if err := t.log(l, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil || l.state.Step < l.legSteps() {
+	if err := t.log(l, l.state.Step, runfolder.Metric{Phase: runfolder.Validated, Utility: l.state.Val}); err != nil || l.state.Step < l.legSteps() {
 		return err
 	}
-	return t.journal.Log(runfolder.Metric{Stage: l.name, Leg: l.game, Step: l.offset + l.state.Kept, Phase: runfolder.Chosen, Utility: l.state.KeptVal})
+	return t.log(l, l.state.Kept, runfolder.Metric{Phase: runfolder.Chosen, Utility: l.state.KeptVal})
 }
 
 func meanOver(games []string, byGame map[string]float64) (sum float64) {
@@ -194,8 +194,8 @@ func meanOver(games []string, byGame map[string]float64) (sum float64) {
 	return sum / float64(len(games))
 }
 
-func (t *training) log(l *leg, metric runfolder.Metric) error {
-	metric.Stage, metric.Leg, metric.Step = l.name, l.game, l.offset+l.state.Step
+func (t *training) log(l *leg, step int, metric runfolder.Metric) error {
+	metric.Stage, metric.Kind, metric.Leg, metric.Step = l.name, l.Kind, l.game, l.offset+step
 	return t.journal.Log(metric)
 }
 

@@ -69,11 +69,10 @@ func pick(all []checkpoint, name string) (found []checkpoint, err error) {
 		if names.Index(name, []string{one.name, groupOf(one.name)}) >= 0 {
 			found = append(found, one)
 		}
-		if !slices.Contains(known, groupOf(one.name)) {
-			known = append(known, groupOf(one.name))
-		}
-		if strings.Contains(name, "/") && strings.Contains(one.name, "/") {
+		if strings.Contains(name, "/") {
 			known = append(known, one.name)
+		} else if !slices.Contains(known, groupOf(one.name)) {
+			known = append(known, groupOf(one.name))
 		}
 	}
 	if found == nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,7 +15,7 @@ import (
 var codeBlock = regexp.MustCompile("(?s)```(sh|toml)\n(.*?)```")
 
 // TestTheCommandsInTheDocsWork runs each page's gym commands in order, with the test server for a model,
-// and reads its gym.toml. Commands on corpora are left to the tests that have those.
+// and reads its gym.toml and its recipes. Commands on corpora are left to the tests that have those.
 func TestTheCommandsInTheDocsWork(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob("../../docs/*.md")
@@ -23,6 +24,7 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 	params.Dir = t.TempDir()
 	needsCorpus := regexp.MustCompile(`\.(json|txt|yaml)\b|\$`)
 	episodes := regexp.MustCompile(`-n \d+`)
+	recipe := regexp.MustCompile(`gym train \S+`)
 	commands := 0
 	for _, page := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(page)
@@ -30,6 +32,12 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 		var script, files strings.Builder
 		files.WriteString("-- walk.txt --\nwalk\n")
 		for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
+			if block[1] == "toml" && strings.Contains(block[2], "[[stage]]") {
+				name := fmt.Sprintf("recipe%d.toml", files.Len())
+				script.WriteString("gym train --dry-run " + name + "\n")
+				files.WriteString("-- " + name + " --\n" + block[2])
+				continue
+			}
 			if block[1] == "toml" {
 				script.WriteString("gym agents --config sample.toml\n")
 				files.WriteString("-- sample.toml --\n" + block[2])
@@ -42,7 +50,12 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 				if strings.HasPrefix(line, "gym play") {
 					script.WriteString("stdin walk.txt\n")
 				}
-				if strings.HasPrefix(line, "gym ") {
+				// A shipped recipe takes minutes, so a short one with the same stages stands in for it.
+				if strings.HasPrefix(line, "gym train") && !strings.Contains(line, "--dry-run") {
+					line = recipe.ReplaceAllString(line, "gym train $$TESTDATA/brief.toml")
+				}
+				line, _, _ = strings.Cut(strings.TrimSpace(line), " > ")
+				if line += "\n"; strings.HasPrefix(line, "gym ") {
 					// Fewer episodes than a page asks for: what is tested is that its commands work.
 					script.WriteString(strings.ReplaceAll(episodes.ReplaceAllString(line, "-n 2"), "examples/", "$EXAMPLES/"))
 					commands++

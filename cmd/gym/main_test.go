@@ -38,6 +38,8 @@ func scriptParams(t *testing.T) testscript.Params {
 	t.Helper()
 	examples, err := filepath.Abs("../../examples")
 	require.NoError(t, err)
+	testdata, err := filepath.Abs("testdata")
+	require.NoError(t, err)
 	var flaky atomic.Int64
 	server := modeltest.StartRaw(t, func(c modeltest.Call) {
 		switch model := c.Body.Get("model").Str; {
@@ -55,6 +57,7 @@ func scriptParams(t *testing.T) testscript.Params {
 	return testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("TESTDATA", testdata)
 			env.Setenv("OLLAMA_HOST", server.URL)
 			env.Setenv("OPENAI_BASE_URL", server.URL+"/v1")
 			return nil

@@ -6,6 +6,7 @@ package neural
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -17,8 +18,8 @@ type Batch struct{ blas64.General }
 
 // Reset makes the batch rows by columns of zeros, reusing its memory.
 func (b *Batch) Reset(rows, columns int) {
-	data := append(b.Data[:0], make([]float64, rows*columns)...)
-	b.General = blas64.General{Rows: rows, Cols: columns, Stride: columns, Data: data}
+	b.Rows, b.Cols, b.Stride = rows, columns, columns
+	b.Data = append(b.Data[:0], make([]float64, rows*columns)...)
 }
 
 // Row returns one example's values, which may be changed.
@@ -106,8 +107,8 @@ func (s Stack) Forward(p *Pass, weights []float64, input *Batch) *Batch {
 // Backward adds to gradient, given the loss's slope at each output of the pass, which it overwrites. If
 // toInput is set it returns the slope at each input.
 func (s Stack) Backward(p *Pass, weights []float64, slope *Batch, gradient []float64, toInput bool) *Batch {
-	for i := len(s) - 1; i >= 0; i-- {
-		l, input := s[i], p.input
+	for i, l := range slices.Backward(s) {
+		input := p.input
 		if i > 0 {
 			input = &p.outputs[i-1]
 		}

@@ -75,7 +75,7 @@ func trainedGamesTable(stages []runfolder.Stage) Table {
 func forgettingTable(stages []runfolder.Stage) Table {
 	t := Table{
 		Key: "forgetting", Title: "Forgetting", Labels: 2, Header: []string{"cascade", "order", "change since training"},
-		Note: "Utility at the end of a cascade less that just after each game's own leg, as the mean of its games. Below 0 is forgetting.",
+		Note: "Test utility at the end of a cascade less that just after each game's own leg, as the mean of its games. Below 0 is forgetting.",
 	}
 	for _, s := range stages {
 		if s.Forgetting == nil {
@@ -112,7 +112,7 @@ func distillationTable(stages []runfolder.Stage) Table {
 
 func transferTable(s runfolder.Stage) Table {
 	t := Table{
-		Key: "transfer-" + s.Name, Title: "Transfer: " + s.Name, Labels: 1, Header: slices.Concat([]string{"donor"}, s.Games, []string{"out-transfer"}),
+		Key: "transfer-" + s.Name, Title: "Matrix of the stage " + s.Name, Labels: 1, Header: slices.Concat([]string{"donor"}, s.Games, []string{"out-transfer"}),
 		Note: "The utility of the row's specialist in the column's game, less the base's, on test scenarios. A star marks a cell whose " +
 			"95% interval excludes 0. Out-transfer is the mean of a row's other games.",
 	}

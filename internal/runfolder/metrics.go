@@ -21,6 +21,7 @@ const (
 // A Metric is one line of metrics.jsonl. It holds no clock reading, so the same seed gives the same file.
 type Metric struct {
 	Stage string `json:"stage"`
+	Kind  string `json:"kind"`
 	// Leg is the game that a cascade is on. Its steps count on from leg to leg.
 	Leg      string             `json:"leg,omitempty"`
 	Step     int                `json:"step"`

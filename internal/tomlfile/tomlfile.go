@@ -50,12 +50,16 @@ func Parse(path string, text []byte, value any) (*File, error) {
 			return nil, f.At(err, key...)
 		}
 		// Of two keys that differ only in case, the decoder would keep either.
-		lower := strings.ToLower(key.String())
-		if meta.Type(key...) == "ArrayHash" { // each table of an array has keys of its own
+		lower, inArray := strings.ToLower(key.String()), meta.Type(key...) == "ArrayHash"
+		if inArray { // each table of an array has keys of its own
 			maps.DeleteFunc(seen, func(earlier string, _ toml.Key) bool { return strings.HasPrefix(earlier, lower+".") })
 		}
 		if earlier, ok := seen[lower]; ok && !slices.Equal(earlier, key) {
-			return nil, f.At(fmt.Errorf("%q is given twice, once as %q: remove one", key[len(key)-1], earlier[len(key)-1]), key...)
+			fix := "remove one"
+			if inArray {
+				fix = "spell them alike"
+			}
+			return nil, f.At(fmt.Errorf("%q is given twice, once as %q: %s", key[len(key)-1], earlier[len(key)-1], fix), key...)
 		}
 		seen[lower] = key
 	}

@@ -123,7 +123,9 @@ func (t *trainer) Load(_ context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	fits := func(a neural.Adam, size int) bool { return a.Mean == nil || len(a.Mean) == size && len(a.Square) == size }
+	fits := func(a neural.Adam, size int) bool {
+		return a.Mean == nil || len(a.Mean) == size && len(a.Square) == size
+	}
 	if json.Unmarshal(text, &t.optimisers) != nil || !fits(t.optimisers.Actor, network.ActorSize) ||
 		!fits(t.optimisers.Critic, len(network.Weights)-network.ActorSize) {
 		return fmt.Errorf("%s is damaged: delete it to go on with a fresh optimiser", path)

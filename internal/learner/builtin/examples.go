@@ -127,9 +127,9 @@ func countLegal(logs []float64) (n float64) {
 //	advantage(t) = value(t+1) - value(t) + lambda x advantage(t+1)
 func estimateAdvantages(examples []example, values []float64, reward, lambda float64) {
 	next, advantage := reward, 0.0
-	for i := len(examples) - 1; i >= 0; i-- {
-		advantage = next - values[i] + lambda*advantage
-		examples[i].advantage, examples[i].value, next = advantage, values[i]+advantage, values[i]
+	for i, value := range slices.Backward(values) {
+		advantage = next - value + lambda*advantage
+		examples[i].advantage, examples[i].value, next = advantage, value+advantage, value
 	}
 }
 

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
-	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
 
@@ -48,17 +45,15 @@ type leg struct {
 
 func arrange(run runfolder.Contents) training {
 	t := training{Summary: run.Summary, games: gamesOf(run)}
-	kinds, finished := plannedKinds(run.Recipe), map[string]string{}
+	finished := map[string]string{}
 	for _, s := range t.Stages {
 		finished[s.Name] = s.Kind
 	}
 	places := map[string]int{}
 	for i, metrics := range run.Metrics {
 		for _, taken := range coursesOf(metrics) {
-			if taken.kind, taken.finished = finished[taken.stage]; !taken.finished {
-				planned, _, _ := strings.Cut(taken.stage, "/")
-				taken.kind = kinds[planned]
-			}
+			kind, isFinished := finished[taken.stage]
+			taken.kind, taken.finished = cmp.Or(kind, taken.kind), isFinished
 			if i < len(t.Seeds) {
 				taken.seeds = []uint64{t.Seeds[i]}
 			}
@@ -76,7 +71,7 @@ func coursesOf(metrics []runfolder.Metric) (courses []course) {
 		m := &metrics[i]
 		place := slices.IndexFunc(courses, func(c course) bool { return c.stage == m.Stage })
 		if place < 0 {
-			place, courses = len(courses), append(courses, course{stage: m.Stage})
+			place, courses = len(courses), append(courses, course{stage: m.Stage, kind: m.Kind})
 		}
 		c := &courses[place]
 		if len(c.legs) == 0 || c.legs[len(c.legs)-1].game != m.Leg {
@@ -127,17 +122,6 @@ func gamesOf(run runfolder.Contents) (games []string) {
 		}
 	}
 	return append(games, slices.Sorted(maps.Keys(logged))...)
-}
-
-// plannedKinds reads each stage's kind from the recipe, which alone has that of a stage in progress.
-func plannedKinds(recipe string) map[string]string {
-	var plan struct{ Stage []struct{ Name, Kind string } }
-	_, _ = toml.Decode(recipe, &plan) // the figures can do without it
-	kinds := map[string]string{}
-	for _, s := range plan.Stage {
-		kinds[strings.ToLower(strings.TrimSpace(cmp.Or(s.Name, s.Kind)))] = names.Fold(s.Kind)
-	}
-	return kinds
 }
 
 func (t training) look(game string) look { return look(slices.Index(t.games, game)) }

@@ -88,7 +88,7 @@ func TestAnImitationInProgressShowsItsLossAndNotItsTeachersUtility(t *testing.T)
 	taught := logged("base/job", "", 1, runfolder.Trained, byGame{"job": 0.9})
 	taught.Learner = map[string]float64{"loss": 2}
 	run := runOf("earlier", "ppo", []runfolder.Metric{logged("base/job", "", 0, runfolder.Validated, byGame{"job": 0.1}), taught})
-	run.Recipe = "[[stage]]\nname = 'Base'\nkind = 'SFT'"
+	run.Metrics[0][0].Kind = kindSFT
 	arranged := arrange(run)
 	chart := arranged.utilityChart(arranged.courses[0], map[string]bool{})
 	assert.Empty(t, chart.faint)

@@ -1,0 +1,186 @@
+package curricula
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/record"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+func oneIn(n uint64) func(gym.Seating) bool {
+	return func(s gym.Seating) bool { return draw.Mix(s.Seed, 0)%n == 0 }
+}
+
+func TestAnErrorNeverReachesAnUpdateOrAGroupsMean(t *testing.T) {
+	b := newBench(t, &fake{outage: oneIn(5)})
+	stages := b.train("max_error_share = 0.5\n" + header + stageText("g", "grpo", "steps = 3", "episodes = 48", "group = 4"))
+	reached := 0
+	for _, u := range b.updates {
+		groups := map[string][]Sample{}
+		for _, sample := range u.Samples {
+			require.Equal(t, gym.StatusOK, sample.Episode.Status)
+			require.Equal(t, gym.Train, sample.Episode.Split)
+			require.True(t, sample.Episode.Seats[sample.Seat].Trainee)
+			groups[sample.Episode.Group], reached = append(groups[sample.Episode.Group], sample), reached+1
+		}
+		for _, group := range groups {
+			sum := 0.0
+			for _, sample := range group {
+				require.Equal(t, group[0].Scenario.ID(), sample.Scenario.ID())
+				sum += sample.Advantage
+			}
+			require.InDelta(t, 0, sum, 1e-9)
+			require.Greater(t, len(group), 1)
+		}
+	}
+	run := stages["g"].Runs[0]
+	assert.Greater(t, run.Errors, 10)
+	assert.LessOrEqual(t, reached, run.Episodes-run.Errors)
+	assert.Greater(t, *b.metrics("g", runfolder.Trained)[0].Reward, 0.0)
+}
+
+func TestTooManyErrorsStopTraining(t *testing.T) {
+	b := newBench(t, &fake{outage: oneIn(5)})
+	err := b.try(header + stageText("p", "ppo", "steps = 50", "episodes = 10"))
+	assert.ErrorContains(t, err, "6 of 100 episodes ended in an error, more than max_error_share = 0.05")
+	assert.ErrorContains(t, err, "the server is down")
+	assert.Less(t, len(b.updates), 10)
+
+	b = newBench(t, &fake{outage: oneIn(1)})
+	assert.ErrorContains(t, b.try("max_error_share = 1\n"+header+stageText("p", "ppo", "episodes = 3")), "all 3 episodes of a batch")
+	assert.Empty(t, b.updates)
+}
+
+func TestAnOutageLateInAStageIsNotHiddenByTheGoodEpisodesBefore(t *testing.T) {
+	guard, failed := errorGuard{limit: 0.05, planned: 1e6}, &gym.Episode{ErrorSeat: new(0), Seats: make([]gym.Seat, 1)}
+	for range 1000 {
+		guard.admit(20)
+	}
+	for range 5 {
+		require.NoError(t, guard.failed(failed))
+	}
+	assert.ErrorContains(t, guard.failed(failed), "6 of 100")
+}
+
+func withRewards(rewards ...float64) (group []Sample) {
+	for i, reward := range rewards {
+		group = append(group, Sample{Episode: &gym.Episode{Seats: []gym.Seat{{Reward: &reward}}, Turns: make([]gym.Turn, 1+8*i)}})
+	}
+	return withAdvantages(group)
+}
+
+func TestGroupAdvantages(t *testing.T) {
+	for _, sample := range withRewards(0.35, 0.35, 0.35, math.Nextafter(0.35, 1)) {
+		assert.Zero(t, sample.Advantage, "rounding is no advantage")
+	}
+	group := withRewards(1, 0)
+	assert.Equal(t, []float64{1, -1}, []float64{group[0].Advantage, group[1].Advantage}, "a short win and a long loss have a mean of 0.5")
+	assert.Empty(t, withRewards(1))
+}
+
+func TestALossThatIsNotFiniteLeavesTheLastGoodCheckpoint(t *testing.T) {
+	for _, bad := range []float64{math.NaN(), math.Inf(1)} {
+		b := newBench(t, &fake{planted: selfish(0.1), loss: func(u Update) float64 { return map[int]float64{4: bad}[u.Step] }})
+		err := b.try(header + stageText("p", "ppo", `games = "dond"`, "steps = 6", "episodes = 4", "validate_every = 2"))
+		assert.ErrorContains(t, err, "step 4: the learner's loss is not finite")
+		assert.ErrorContains(t, err, filepath.Join("checkpoints", "p.step-2"))
+		assert.InDelta(t, 0.5, b.skillsOf("p.step-2")["dond"], 1e-9)
+		assert.NoDirExists(t, filepath.Join(b.options.Out, "checkpoints", "p.step-4"))
+	}
+}
+
+func TestWarmUpSettingsAndOpponents(t *testing.T) {
+	b := newBench(t, &fake{})
+	b.train(header + "[learner]\nrate = 1\nclip = 2\n[reward]\ninvalid = 0.5\n" + stageText("first", "ppo", "steps = 1", "episodes = 3") +
+		stageText("p", "ppo", `games = "dond"`, "critic_warmup = 2", "steps = 2", "episodes = 28", "learner = { Rate = 3 }",
+			`opponents = { pushover = 4, "@first" = 1, "@self" = 1, "@best" = 1 }`))
+	met, scenarios := map[string]int{}, map[string]bool{}
+	for i, u := range b.updates[1:] {
+		assert.Equal(t, i < 2, u.CriticOnly)
+		assert.Equal(t, Settings{"rate": int64(3), "clip": int64(2)}, u.Settings)
+		for _, sample := range u.Samples {
+			met[sample.Episode.Seats[1-sample.Seat].Agent]++
+			scenarios[sample.Scenario.ID()] = true
+			require.Contains(t, sample.Episode.Seats[sample.Seat].RewardTerms, "invalid")
+		}
+	}
+	assert.Equal(t, map[string]int{"pushover": 64, "first": 16, "self": 16, "best": 16}, met)
+	assert.Len(t, scenarios, 4*28, "no step repeats a scenario")
+}
+
+// tracedShare is the share that have a trace, of the taught moves that leave an episode open.
+func tracedShare(u Update) float64 {
+	var moves, traces float64
+	for _, sample := range u.Samples {
+		turns := sample.Episode.Turns
+		for _, turn := range turns[:len(turns)-1] {
+			if turn.Seat != sample.Seat {
+				continue
+			}
+			if moves++; turn.Prediction != nil && strings.HasPrefix(turn.Prediction.Trace, "Infer:") {
+				traces++
+			}
+		}
+	}
+	return traces / moves
+}
+
+func TestFineTuningOnATeacherOrAFile(t *testing.T) {
+	b := newBench(t, &fake{})
+	sft := func(name string, lines ...string) string {
+		return stageText(name, "sft", append(lines, `from = "start"`, "steps = 1", "episodes = 6")...)
+	}
+	b.train(header + sft("plain", `teacher = "linear"`) + sft("traced", `teacher = "linear"`, "tom = true") + sft("picky", `teacher = "linear"`, "min_reward = 0.9"))
+	plain, traced := b.updates[0], b.updates[1]
+	assert.Equal(t, "linear", plain.Samples[0].Episode.Seats[plain.Samples[0].Seat].Agent)
+	assert.Zero(t, tracedShare(plain))
+	assert.Equal(t, 1.0, tracedShare(traced))
+	for _, sample := range b.updates[2].Samples {
+		assert.GreaterOrEqual(t, sample.Reward(), 0.9)
+	}
+
+	var file bytes.Buffer
+	for i, sample := range append(plain.Samples, traced.Samples...) {
+		switch e := sample.Episode; {
+		case e.Game == "casino":
+			e.Split = gym.Test
+		case i == 0:
+			e.SetOutage(0, "server", "down")
+		}
+		line, err := record.Encode(sample.Episode)
+		require.NoError(t, err)
+		file.Write(line)
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(b.dir, "lessons.jsonl"), file.Bytes(), 0o600))
+	b.updates, b.options.Out = nil, filepath.Join(b.dir, "second")
+	stages := b.train(header + sft("plain", `file = "lessons.jsonl"`) + sft("traced", `file = "lessons.jsonl"`, "tom = true"))
+	assert.Equal(t, []string{"dond", "craigslist"}, stages["plain"].Games)
+	assert.Contains(t, b.warnings[0], "left out: 4 on test scenarios (record or import them with --split train), 1 that ended in an error")
+	assert.Equal(t, map[string]int{"dond": 3, "craigslist": 3}, gamesIn(b.updates[0]))
+	assert.Zero(t, tracedShare(b.updates[0]))
+	assert.Equal(t, 1.0, tracedShare(b.updates[1]))
+
+	b.options.Out = filepath.Join(b.dir, "third")
+	assert.ErrorContains(t, b.try(header+sft("s", `file = "lessons.jsonl"`, `teacher = "bayes"`)), "in which the teacher has no seat")
+}
+
+func TestDealGivesEachGameItsShareOnAverage(t *testing.T) {
+	games, mix, total := []string{"a", "b", "c", "d"}, map[string]float64{"a": 0.1, "b": 0.55, "c": 0.35}, map[string]float64{"d": 0}
+	for seed := range uint64(4000) {
+		for game, n := range deal(draw.Rand(seed), games, mix, 3) {
+			require.InDelta(t, 3*mix[game], n, 1)
+			total[game] += float64(n) / 12000
+		}
+	}
+	assert.InDeltaMapValues(t, map[string]float64{"a": 0.1, "b": 0.55, "c": 0.35, "d": 0}, total, 0.01)
+}

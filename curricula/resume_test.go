@@ -1,0 +1,143 @@
+package curricula
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
+)
+
+var pipeline = strings.NewReplacer("val = 20", "val = 4", "test = 8", "test = 3").Replace(header) +
+	stageText("base", "sft", `teacher = "conceder"`, "steps = 1", "episodes = 3") + specialists +
+	stageText("transfer", "transfer", `specialists = "specialists"`) +
+	stageText("cascade", "cascade", `from = "base"`, "steps = 3", "episodes = 4", "validate_every = 2", "save_every = 1", "replay = 0.5") +
+	stageText("distill", "distill", `from = "base"`, `teachers = "specialists"`, "steps = 4", "episodes = 6", "validate_every = 2") +
+	stageText("final", "eval", `agents = ["@specialists", "@distill", "linear"]`, `against = ["pushover", "conceder"]`, `baseline = "linear"`)
+
+func pipelineLearner() *fake {
+	return &fake{planted: lopsided, pace: map[string]float64{"dond": 1, "casino": 1, "craigslist": 1}}
+}
+
+func contents(t *testing.T, root string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(root, path))
+		files[path] = string(text)
+		return err
+	}))
+	return files
+}
+
+func TestARunThatKeepsFailingEndsAsOneThatNeverDid(t *testing.T) {
+	t.Parallel()
+	whole := newBench(t, pipelineLearner())
+	whole.train(pipeline)
+
+	// The learner dies at its nth call of each try, for an n that slowly grows.
+	b, failures := newBench(t, pipelineLearner()), 0
+	b.options.Resume = true
+	for finished := false; !finished; failures++ {
+		calls, died := 0, errors.New("the learner died")
+		b.before = func(string) error {
+			if calls++; calls > failures/2 {
+				return died
+			}
+			return nil
+		}
+		err := b.try(pipeline)
+		if finished = err == nil; !finished {
+			require.ErrorIs(t, err, died)
+		}
+	}
+	assert.Greater(t, failures, 20)
+	assert.Equal(t, contents(t, whole.options.Out), contents(t, b.options.Out))
+
+	b.before = func(call string) error { return errors.New("a finished run called " + call) }
+	b.train(pipeline)
+}
+
+func TestAResumeNamesWhatChanged(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, pipelineLearner())
+	b.train(pipeline)
+	before := contents(t, b.options.Out)
+	assert.ErrorContains(t, b.try(pipeline), "add --resume")
+
+	b.options.Resume = true
+	for change, want := range map[[2]string]string{
+		{"replay = 0.5", "replay = 0.25"}:                    "in the stage cascade, replay was 0.5, and is now 0.25",
+		{"[evaluation]", "seed = 1\n[evaluation]"}:           "its seed was 0, and is now 1",
+		{"[evaluation]", "[learner]\nx = 1\n[evaluation]"}:   "learner.x was unset, and is now 1",
+		{"val = 4", "val = 5"}:                               "evaluation.val was 4",
+		{`teacher = "conceder"`, `teacher = "linear"`}:       `teacher was "conceder"`,
+		{`opponents = "pushover"`, `opponents = "conceder"`}: "opponents was",
+		{`name = "cascade"`, `name = "other"`}:               "no longer has the stage cascade",
+	} {
+		assert.ErrorContains(t, b.try(strings.Replace(pipeline, change[0], change[1], 1)), want)
+	}
+	b.options.Seeds = 2
+	assert.ErrorContains(t, b.try(pipeline), "was trained without --seeds")
+	assert.Equal(t, before, contents(t, b.options.Out), "a refusal changes nothing")
+
+	b.options.Seeds, b.updates = 0, nil
+	stages := b.train("# a comment\n" + strings.Replace(pipeline, `"@distill", `, "", 1) + stageText("more", "ppo", "steps = 1", "episodes = 3"))
+	assert.Len(t, b.updates, 1, "only the new stage trains")
+	assert.Equal(t, stages["distill"].After, stages["more"].Before)
+}
+
+func TestAFolderOfOtherFilesIsRefused(t *testing.T) {
+	b := newBench(t, &fake{})
+	b.options.Out, b.options.Resume = b.dir, true
+	assert.ErrorContains(t, b.try(pipeline), "holds files that are no training run")
+}
+
+func TestSeedsCanGrowAndWidenTheIntervals(t *testing.T) {
+	t.Parallel()
+	recipe := header + stageText("p", "ppo", `games = "craigslist"`, "steps = 1", "episodes = 2")
+	b := newBench(t, &fake{planted: selfish(0.1)})
+	b.options.Seeds, b.options.Seed = 1, new(uint64(4))
+	one := b.train(recipe)["p"]
+
+	b.options.Seeds, b.options.Resume, b.updates = 4, true, nil
+	four := b.train(recipe)["p"]
+	assert.Len(t, b.updates, 3)
+	a, all := one.Changes[runfolder.All].After, four.Changes[runfolder.All].After
+	require.Len(t, all.BySeed, 4)
+	assert.Equal(t, a.Mean, all.BySeed[0])
+	assert.InDelta(t, (all.BySeed[0]+all.BySeed[1]+all.BySeed[2]+all.BySeed[3])/4, four.After["craigslist"], 1e-8)
+	assert.Greater(t, *all.High-*all.Low, *a.High-*a.Low)
+	assert.Equal(t, uint64(7), four.Runs[3].Seed)
+	assert.FileExists(t, filepath.Join(runfolder.SeedDir(b.options.Out, 7), "summary.json"))
+}
+
+func TestTheBudgetCountsWhatIsPlayed(t *testing.T) {
+	t.Parallel()
+	b, played := newBench(t, pipelineLearner()), map[string]int{}
+	recipe, err := b.recipe(pipeline)
+	require.NoError(t, err)
+	budgets, err := Check(recipe, b.options)
+	require.NoError(t, err)
+	assert.NoDirExists(t, b.options.Out)
+
+	b.options.Progress = func(now Progress) {
+		for _, work := range []string{", episode ", " val, ", " test, "} {
+			played[now.Stage+work] += strings.Count(now.Doing, work)
+		}
+	}
+	b.train(pipeline)
+	for _, budget := range budgets {
+		got := []int{played[budget.Stage+", episode "], played[budget.Stage+" val, "], played[budget.Stage+" test, "]}
+		assert.Equal(t, []int{budget.Train, budget.Val, budget.Test}, got, budget.Stage)
+	}
+}
