@@ -1,14 +1,23 @@
 GOLANGCI_LINT ?= golangci-lint
+VENV := $(CURDIR)/.venv/bin
 
-.PHONY: build test lint
+.PHONY: build python test lint lint-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/gym ./cmd/gym
 
-# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
-test:
-	GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" go test -tags browser,long ./...
+python:
+	python/setup.sh
 
-lint:
+# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
+test: python lint-python
+	cd python && "$(VENV)/python" -m pytest --quiet
+	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
+		go test -timeout 20m -tags browser,long ./...
+
+lint: lint-python
 	$(GOLANGCI_LINT) run ./...
 	go mod tidy -diff
+
+lint-python: python
+	cd python && "$(VENV)/ruff" check . && "$(VENV)/ruff" format --check . && "$(VENV)/python" -m mypy

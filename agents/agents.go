@@ -1,7 +1,7 @@
 // Package agents turns specs into agents.
 //
-// A spec is a scripted name such as "boulware", "ollama:MODEL", "openai:MODEL", "policy:PATH", "human", or a name
-// that gym.toml defines. Ask a [Roster] for the agents of a run, connect it, and play.
+// A spec is a scripted name such as "boulware", "ollama:MODEL", "openai:MODEL", "hf:MODEL", "policy:PATH", "human", or a name
+// that gym.toml defines. Ask a [Roster] for the agents of a run, connect it, play, and close it.
 package agents
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/policy"
+	"github.com/socialrl-gym/socialrl/internal/pyservice"
 )
 
 // Options apply to every agent of a roster. The zero value works.
@@ -41,6 +42,7 @@ type Roster struct {
 	config      config
 	made        map[string]gym.Agent
 	models      []*modelAgent
+	services    []*pyservice.Service
 	meter       *model.Meter
 	seatsPerson bool
 }
@@ -194,7 +196,7 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 			known = append(known, slices.Sorted(table)...)
 		}
 		if name, err = names.Match("agent", strings.TrimSpace(spec), known); err != nil {
-			return "", nil, fmt.Errorf("%w; a model is ollama:MODEL, openai:MODEL, policy:PATH or a name from gym.toml", err)
+			return "", nil, fmt.Errorf("%w; a model is ollama:MODEL, openai:MODEL, hf:MODEL, policy:PATH or a name from gym.toml", err)
 		}
 		return name, r.config.Agents[name], nil
 	}

@@ -44,7 +44,7 @@ type agentConfig struct {
 // policyProvider plays a checkpoint of the built-in learner, whose path stands for the model.
 const policyProvider = "policy"
 
-var providers = []string{model.Ollama, model.OpenAI, policyProvider}
+var providers = []string{model.Ollama, model.OpenAI, model.HF, policyProvider}
 
 func readConfig(path string) (config, error) {
 	var c config
@@ -68,7 +68,8 @@ func readConfig(path string) (config, error) {
 		if key, err := agent.check(); err != nil {
 			return c, file.At(err, "agents", name, key)
 		}
-		if agent.Brief = file.Beside(agent.Brief); agent.Provider == policyProvider {
+		_, absent := os.Stat(file.Beside(agent.Model))
+		if agent.Brief = file.Beside(agent.Brief); agent.Provider == policyProvider || agent.Provider == model.HF && absent == nil {
 			agent.Model = file.Beside(agent.Model)
 		}
 	}
@@ -156,6 +157,7 @@ func (a *agentConfig) check() (key string, err error) {
 		// The value is not echoed: it may be the key itself.
 		{"api_key_env", !isEnvName(a.APIKeyEnv), "must name an environment variable, such as OPENAI_API_KEY, and never be the key"},
 		{"api_key_env", a.APIKeyEnv != "" && a.Provider == model.Ollama, `is for provider = "openai"; Ollama takes no key`},
+		{"provider", a.Provider == model.HF && a.BaseURL+a.APIKeyEnv != "", `hf runs the model here, so it takes no base_url or api_key_env; for a server use "openai"`},
 		{"token_ids", a.TokenIDs && a.Provider == model.Ollama, "needs a server that gives token ids, such as vLLM; Ollama does not"},
 		{"temperature", !upTo(a.Temperature, 10), "must be from 0 to 10"},
 		{"top_p", !upTo(a.TopP, 1), "must be from 0 to 1"},

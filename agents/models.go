@@ -13,10 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/socialrl-gym/socialrl/agents/internal/llm"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/pyservice"
 )
 
 const (
@@ -41,6 +42,9 @@ func (r *Roster) newModelAgent(name string, config *agentConfig) (_ *modelAgent,
 	if config.Provider == model.OpenAI {
 		address = cmp.Or(address, os.Getenv("OPENAI_BASE_URL"), "https://"+openAIHost+"/v1")
 	}
+	if config.Provider == model.HF {
+		address = "http://unstarted.invalid" // until its service gives one
+	}
 	if m.address, err = model.ParseURL(address); err != nil {
 		return nil, fmt.Errorf("OPENAI_BASE_URL %w", err) // base_url was checked with the config
 	}
@@ -52,6 +56,11 @@ func (r *Roster) newModelAgent(name string, config *agentConfig) (_ *modelAgent,
 	client.Key = strings.TrimSpace(os.Getenv(client.KeyEnv))
 	if path := cmp.Or(r.options.Brief, config.Brief); path != "" {
 		if m.brief, err = llm.ReadTemplate(path); err != nil {
+			return nil, err
+		}
+	}
+	if config.Provider == model.HF {
+		if err := m.prepareHF(client); err != nil {
 			return nil, err
 		}
 	}
@@ -105,12 +114,20 @@ func (r *Roster) Connect(ctx context.Context, program Program) error {
 	r.meter = model.NewMeter(r.options.MaxCost, program.Spent, program.Charge)
 	endpoints := map[string]*model.Endpoint{}
 	for _, m := range playing {
+		if m.config.Provider == model.HF {
+			if err := r.serve(ctx, m); err != nil {
+				return err
+			}
+		}
 		address := m.address.String()
 		if endpoints[address] == nil {
 			endpoints[address] = r.newEndpoint(m.address)
 		}
 		client := m.Client()
 		client.Endpoint, client.Meter, client.Timeout = endpoints[address], r.meter, cmp.Or(m.config.timeout, defaultTimeout)
+		if client.Provider == model.HF {
+			client.Timeout = cmp.Or(m.config.timeout, pyservice.CallTimeout)
+		}
 		if client.Provider == model.Ollama && m.config.timeout == 0 {
 			client.Timeout *= time.Duration(client.Endpoint.Concurrency()) // it may serve one call at a time, and queue the rest
 		}
@@ -158,13 +175,21 @@ func (m *modelAgent) checkOffline(games []gym.Game, capped bool) error {
 
 // newEndpoint takes the strictest limits that any agent on the server is given.
 func (r *Roster) newEndpoint(address *url.URL) *model.Endpoint {
-	concurrency, perMinute := 0, 0.0
+	concurrency, perMinute, usual := 0, 0.0, defaultConcurrency
 	for _, m := range r.models {
 		if m.address.String() == address.String() {
 			concurrency, perMinute = stricter(concurrency, m.config.Concurrency), stricter(perMinute, m.config.RequestsPerMinute)
+			usual = m.usualConcurrency()
 		}
 	}
-	return model.NewEndpoint(address, cmp.Or(concurrency, r.options.Concurrency, defaultConcurrency), perMinute)
+	return model.NewEndpoint(address, cmp.Or(concurrency, r.options.Concurrency, usual), perMinute)
+}
+
+func (m *modelAgent) usualConcurrency() int {
+	if m.config.Provider == model.HF {
+		return hfConcurrency
+	}
+	return defaultConcurrency
 }
 
 // stricter returns the lower of two limits, where 0 is none.
@@ -178,7 +203,7 @@ func (r *Roster) Concurrency() int {
 	}
 	most := 0
 	for _, m := range r.models {
-		most = max(most, cmp.Or(m.config.Concurrency, defaultConcurrency))
+		most = max(most, cmp.Or(m.config.Concurrency, m.usualConcurrency()))
 	}
 	return cmp.Or(r.options.Concurrency, most, runtime.GOMAXPROCS(0))
 }

@@ -17,20 +17,24 @@ type Budget struct {
 }
 
 // Check finds what is wrong with a recipe and its options without playing or writing anything, and returns
-// what it would take. Out may be empty.
-func Check(recipe *Recipe, o Options) ([]Budget, error) {
+// what it would take, with anything that the learner has to add in words. Out may be empty.
+func Check(recipe *Recipe, o Options) (budgets []Budget, notes string, err error) {
 	courses, err := o.courses(recipe)
 	if err != nil {
-		return nil, rollout.BadInput(err)
+		return nil, "", rollout.BadInput(err)
 	}
 	c, played := courses[0], map[string]bool{}
-	var budgets []Budget
 	for _, s := range c.stages {
 		b := &counter{Budget{Stage: s.name, Kind: s.Kind, From: s.from.name, Games: s.games, Steps: s.steps(), Train: s.steps() * s.Episodes}, c, played}
 		b.count(s)
 		budgets = append(budgets, b.Budget)
 	}
-	return budgets, nil
+	if estimating, ok := c.backend.(interface {
+		Estimate(Setup, []Budget) (string, error)
+	}); ok {
+		notes, err = estimating.Estimate(c.setup(), budgets)
+	}
+	return budgets, notes, rollout.BadInput(err)
 }
 
 type counter struct {

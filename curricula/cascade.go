@@ -143,6 +143,8 @@ func (c *course) resolveMatrix(s *stage) (err error) {
 		o.matrix, err = c.matrixOfRun(run, stage)
 	} else if o.matrix = c.recipe.file.Beside(reference); !runfolder.Exists(o.matrix) {
 		err = errors.New("this order needs a matrix: add a transfer stage before this one, or name one as RUN#STAGE or as a CSV file that exists")
+	} else if stem, isTest := strings.CutSuffix(reference, testMatrix); isTest {
+		err = fmt.Errorf("an order may not be chosen on test scenarios: name %s.csv, the matrix on val", stem)
 	}
 	if err != nil {
 		return err

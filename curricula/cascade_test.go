@@ -47,7 +47,11 @@ func TestTheMatrixFindsPlantedTransferAndOrdersTheCascade(t *testing.T) {
 
 	assert.Equal(t, []string{"craigslist", "casino", "dond"}, stages["good"].Runs[0].Order)
 	assert.Equal(t, forChoosing.Names(forChoosing.Worst()), stages["bad"].Runs[0].Order)
-	assert.Negative(t, stages["bad"].Forgetting[runfolder.All].Mean)
+	lost := stages["bad"].Forgetting
+	assert.Negative(t, lost[runfolder.All].Mean)
+	order := stages["bad"].Runs[0].Order
+	assert.NotContains(t, lost, order[2], "nothing comes after the last game")
+	assert.InDelta(t, (lost[order[0]].Mean+lost[order[1]].Mean)/2, lost[runfolder.All].Mean, 1e-8)
 	assert.Zero(t, stages["good"].Forgetting[runfolder.All].Mean)
 	assert.Equal(t, []string{"casino", "dond"}, stages["given"].Runs[0].Order)
 	assert.ElementsMatch(t, games, stages["any"].Runs[0].Order)

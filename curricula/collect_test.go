@@ -10,9 +10,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/modeltest"
 	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
@@ -47,6 +50,38 @@ func TestAnErrorNeverReachesAnUpdateOrAGroupsMean(t *testing.T) {
 	assert.Greater(t, run.Errors, 10)
 	assert.LessOrEqual(t, reached, run.Episodes-run.Errors)
 	assert.Greater(t, *b.metrics("g", runfolder.Trained)[0].Reward, 0.0)
+}
+
+func TestAnOpponentsOutageIsNoRewardOfZero(t *testing.T) {
+	// The opponent takes any offer, so every scored episode has a reward above 0. Every third call is a 500.
+	server := modeltest.Start(t, func(c modeltest.Call) {
+		switch {
+		case c.Number%3 == 0:
+			c.Send(500, "overloaded")
+		case strings.Contains(c.Last(), "offer, accept,"):
+			c.Say(`{"action": "accept"}`)
+		default:
+			c.Say(`{"action": "talk"}`)
+		}
+	})
+	b := newBench(t, &fake{})
+	config := filepath.Join(b.dir, "gym.toml")
+	require.NoError(t, os.WriteFile(config, []byte("[agents.flaky]\nprovider = 'openai'\nmodel = 'm'\nretries = 0\nbase_url = '"+server.URL+"/v1'"), 0o600))
+	var err error
+	b.options.Roster, err = agents.NewRoster(agents.Options{Config: config})
+	require.NoError(t, err)
+	stages := b.train("max_error_share = 0.9\n" + header + stageText("g", "grpo", `games = "casino"`, `opponents = "flaky"`, "steps = 1", "episodes = 32"))
+
+	require.Greater(t, stages["g"].Runs[0].Errors, 5)
+	groups := map[string][]float64{}
+	for _, sample := range b.updates[0].Samples {
+		groups[sample.Episode.Group] = append(groups[sample.Episode.Group], sample.Reward())
+	}
+	for _, sample := range b.updates[0].Samples {
+		mean, deviation := stat.PopMeanStdDev(groups[sample.Episode.Group], nil)
+		require.Positive(t, sample.Reward())
+		require.InDelta(t, sample.Reward()-mean, sample.Advantage*deviation, 1e-9)
+	}
 }
 
 func TestTooManyErrorsStopTraining(t *testing.T) {
@@ -154,6 +189,8 @@ func TestFineTuningOnATeacherOrAFile(t *testing.T) {
 		switch e := sample.Episode; {
 		case e.Game == "casino":
 			e.Split = gym.Test
+		case i == 1:
+			e.Scenario, _ = (&course{recipe: &Recipe{}}).series("dond", gym.Test).Scenario(2).MarshalJSON()
 		case i == 0:
 			e.SetOutage(0, "server", "down")
 		}
@@ -165,13 +202,14 @@ func TestFineTuningOnATeacherOrAFile(t *testing.T) {
 	b.updates, b.options.Out = nil, filepath.Join(b.dir, "second")
 	stages := b.train(header + sft("plain", `file = "lessons.jsonl"`) + sft("traced", `file = "lessons.jsonl"`, "tom = true"))
 	assert.Equal(t, []string{"dond", "craigslist"}, stages["plain"].Games)
-	assert.Contains(t, b.warnings[0], "left out: 4 on test scenarios (record or import them with --split train), 1 that ended in an error")
+	assert.Contains(t, b.warnings[0], "left out: 1 on scenarios that this run validates or tests on, 4 on test scenarios (record or import them with --split train), 1 that ended in an error")
 	assert.Equal(t, map[string]int{"dond": 3, "craigslist": 3}, gamesIn(b.updates[0]))
 	assert.Zero(t, tracedShare(b.updates[0]))
 	assert.Equal(t, 1.0, tracedShare(b.updates[1]))
 
 	b.options.Out = filepath.Join(b.dir, "third")
 	assert.ErrorContains(t, b.try(header+sft("s", `file = "lessons.jsonl"`, `teacher = "bayes"`)), "in which the teacher has no seat")
+	assert.ErrorContains(t, b.try(header+sft("s", `teacher = "linear"`, "min_reward = 5")), "none of 6 episodes was fit to learn from")
 }
 
 func TestDealGivesEachGameItsShareOnAverage(t *testing.T) {

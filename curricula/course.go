@@ -58,7 +58,7 @@ func (c *course) resolve() (err error) {
 	if key, err := c.resolveReward(); err != nil {
 		return r.file.At(err, "reward", key)
 	}
-	if key, err := c.checkSettings(nil); err != nil {
+	if key, err := c.checkSettings("", nil); err != nil {
 		return r.file.At(err, append([]string{"learner"}, key...)...)
 	}
 	if c.judges, err = c.pool(r.top.Opponents); err != nil {
@@ -74,6 +74,7 @@ func (c *course) resolve() (err error) {
 	if err != nil {
 		return r.file.At(err, "evaluation", "opponents")
 	}
+	c.judges = c.judges.inLowestTerms()
 	for _, keys := range r.stages {
 		if err := c.resolveStage(keys); err != nil {
 			return err
@@ -132,8 +133,13 @@ func (c *course) resolveReward() (key string, err error) {
 	return "", nil
 }
 
-func (c *course) checkSettings(overrides Settings) (key []string, err error) {
-	err = c.backend.Check(c.recipe.learner, overrides)
+func (c *course) setup() Setup {
+	r := c.recipe
+	return Setup{r.learner, r.machine, c.seed, c.program().Games, r.top.MaxTurns, r.file.Beside("."), c.dir, c.warn}
+}
+
+func (c *course) checkSettings(method Method, overrides Settings) (key []string, err error) {
+	err = c.backend.Check(c.setup(), method, overrides)
 	if setting, ok := errors.AsType[*SettingError](err); ok {
 		return []string{setting.Key}, setting.Err
 	}
@@ -169,7 +175,7 @@ func (c *course) resolveStage(keys stageKeys) (err error) {
 
 // resolveTraining adds a stage that trains, or its specialists.
 func (c *course) resolveTraining(s *stage) (err error) {
-	if key, err := c.checkSettings(s.Learner); err != nil {
+	if key, err := c.checkSettings(s.method(), s.Learner); err != nil {
 		return s.at(err, append([]string{"learner"}, key...)...)
 	}
 	s.settings = maps.Clone(c.recipe.learner)

@@ -38,7 +38,7 @@ func (t *training) distill(ctx context.Context, s *stage, o *outcome) error {
 		t.warn(fmt.Sprintf("stage %s does not train on %s, where the teacher has no lead", s.name, strings.Join(o.run.Dropped, " or ")))
 	}
 
-	l := t.newLeg(s)
+	l := newLeg(s)
 	l.mix = func(val map[string]float64) map[string]float64 {
 		open := make([]float64, len(taught))
 		for i, game := range taught {

@@ -33,6 +33,9 @@ func TestDistillationShiftsItsMixToTheOpenGaps(t *testing.T) {
 	assert.Contains(t, b.warnings[0], "marketplace")
 	assert.InDelta(t, 0, stages["d"].Shortfall["casino"].Mean, 1e-9)
 	assert.InDelta(t, 0.5, *stages["d"].GapClosed, 0.15)
+	shortfall := stages["d"].Shortfall
+	assert.NotContains(t, shortfall, "marketplace", "a dropped teacher is no measure of the student")
+	assert.InDelta(t, (shortfall["dond"].Mean+shortfall["craigslist"].Mean)/3, shortfall[runfolder.All].Mean, 1e-8)
 }
 
 func TestDistillationWithNoLeadStops(t *testing.T) {

@@ -18,6 +18,16 @@ func (s scores) less(other scores) scores {
 	return differences
 }
 
+func (s scores) times(factor float64) scores {
+	scaled := scores{s.Scenarios, make([]*float64, len(s.Utilities))}
+	for i, utility := range s.Utilities {
+		if utility != nil {
+			scaled.Utilities[i] = new(factor * *utility)
+		}
+	}
+	return scaled
+}
+
 // A measure picks one list of scores for each game from a seed's outcome.
 type measure func(o *outcome, game string) scores
 

@@ -66,7 +66,7 @@ func (c *course) resolveContest(s *stage) error {
 	for _, e := range k.entrants {
 		entered = append(entered, e.name)
 	}
-	if k.baseline, err = names.Match("entrant", s.Baseline, entered); err != nil {
+	if k.baseline, err = names.Match("entrant", c.beside(s.Baseline), entered); err != nil {
 		return s.at(err, "baseline")
 	}
 	return nil

@@ -28,7 +28,8 @@ type fake struct {
 	// pace is the share of the way to a teacher that a step wholly on its game goes.
 	pace map[string]float64
 	// outage, if set, says which seats of an exploring agent meet one.
-	outage func(gym.Seating) bool
+	outage        func(gym.Seating) bool
+	outageInTests bool
 	// before, if set, can fail any call.
 	before func(call string) error
 	// loss, if set, gives an update's.
@@ -38,12 +39,12 @@ type fake struct {
 	started []map[string]float64 // the skills before each update
 }
 
-func (*fake) Check(_, _ Settings) error { return nil }
+func (*fake) Check(Setup, Method, Settings) error { return nil }
 
-func (f *fake) Open(_ context.Context, _ Settings, seed uint64) (Learner, error) {
+func (f *fake) Open(_ context.Context, setup Setup) (Learner, error) {
 	f.skills = map[string]float64{}
 	for _, game := range []string{"dond", "casino", "craigslist", "marketplace"} {
-		f.skills[game] = 0.3 + float64(seed)/50
+		f.skills[game] = 0.3 + float64(setup.Seed)/50
 	}
 	return f, nil
 }
@@ -64,6 +65,9 @@ func (f *fake) Agent(_ context.Context, request AgentRequest) (_ gym.Agent, err 
 	agent := &asker{name: request.Name, skills: f.skills}
 	if request.Explore {
 		agent.outage, agent.noise = f.outage, 0.2
+	}
+	if f.outageInTests {
+		agent.outage = f.outage
 	}
 	if request.Checkpoint != "" {
 		agent.skills, err = skillsIn(request.Checkpoint)

@@ -13,6 +13,9 @@ import (
 
 // A Learner is a policy that can be changed. Its methods are called one at a time, and no agent of its plays
 // during an Update or a Load.
+//
+// It may also have Concurrency() int, for how many episodes it likes to play at once, and Trim(dir string) error,
+// to delete from a finished checkpoint what only a resume needs.
 type Learner interface {
 	// Agent returns an agent that is good until the next Update or Load.
 	Agent(ctx context.Context, request AgentRequest) (gym.Agent, error)
@@ -56,6 +59,10 @@ type Update struct {
 	Step, Steps int
 	// CriticOnly marks PPO's warm-up, in which the policy must not change.
 	CriticOnly bool
+	// Traces, for SFT, is set if the learner is to make the turns' predictions as it plays.
+	Traces bool
+	// Start is the folder that step 1 began from.
+	Start string
 	// Seed is for all of the update's randomness.
 	Seed uint64
 }
@@ -74,16 +81,29 @@ type Sample struct {
 // Reward is what training maximises.
 func (s Sample) Reward() float64 { return *s.Episode.Seats[s.Seat].Reward }
 
-// Settings are a recipe's [learner] table without its kind, as TOML decodes it, with keys in lower case.
+// Settings are a recipe's [learner] table without its kind and machine, as TOML decodes it, with keys in lower case.
 type Settings map[string]any
 
-// A Backend makes one kind of learner.
+// A Backend makes one kind of learner. It may also have Estimate(Setup, []Budget) (string, error), to add to a dry run.
 type Backend interface {
-	// Check refuses bad settings before any work is done, if it can with a [*SettingError]. stage has the
-	// overrides of one stage, or is nil.
-	Check(run, stage Settings) error
-	// Open returns a learner whose weights follow from the settings and the seed.
-	Open(ctx context.Context, run Settings, seed uint64) (Learner, error)
+	// Check refuses bad settings before any work is done, if it can with a [*SettingError]. It is called
+	// with no method for the run, and then with each stage's method and overrides.
+	Check(setup Setup, method Method, stage Settings) error
+	// Open returns a learner whose weights follow from the setup.
+	Open(ctx context.Context, setup Setup) (Learner, error)
+}
+
+// A Setup is what a learner is told of one seed's run.
+type Setup struct {
+	Settings Settings
+	// Machine is the table [learner.machine]: where and how the learner runs, which may change on a resume.
+	Machine  Settings
+	Seed     uint64
+	Games    []gym.Game // all that it will play; not yet known to Check
+	MaxTurns int        // 0 for each game's default
+	// Dir is what the recipe's paths are relative to, and Out the run's folder, which may not exist yet.
+	Dir, Out string
+	Warn     func(string)
 }
 
 // A SettingError is a fault in one key, so that the recipe's line can be named.

@@ -35,7 +35,7 @@ type leg struct {
 }
 
 // newLeg plays a stage's games evenly: with one it trains a specialist, and with several a plain mixture.
-func (t *training) newLeg(s *stage) *leg {
+func newLeg(s *stage) *leg {
 	return &leg{stage: s, from: s.from, to: s.result, watched: s.games, mix: func(map[string]float64) map[string]float64 { return evenly(s.games, 1) }}
 }
 
@@ -93,6 +93,11 @@ func (t *training) train(ctx context.Context, l *leg, o *outcome) error {
 			return fmt.Errorf("the checkpoint %s is gone: restore it, or train again into a new folder", l.to.dir)
 		}
 	}
+	if trimming, ok := t.learner.(interface{ Trim(string) error }); ok {
+		if err := trimming.Trim(l.to.dir); err != nil {
+			return err
+		}
+	}
 	return l.sweep()
 }
 
@@ -138,6 +143,7 @@ func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err
 	t.now.Done = l.offset + step - 1
 	metric := runfolder.Metric{Phase: runfolder.Trained, Mix: l.mix(l.state.Val)}
 	update := Update{Method: l.method(), Settings: l.settings, Step: step, Steps: l.legSteps(), Seed: draw.Mix(l.seed, step)}
+	update.Start, update.Traces = l.from.dir, l.to.tom && update.Method == SFT
 	if update.CriticOnly = step <= l.CriticWarmup; update.CriticOnly {
 		metric.Phase = runfolder.WarmedUp
 	}
@@ -148,7 +154,8 @@ func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err
 	describe(&metric, played)
 	l.state.Episodes, l.state.Errors = l.state.Episodes+metric.Episodes, l.state.Errors+metric.Errors
 
-	if update.Samples = l.prepare(played); len(update.Samples) > 0 {
+	update.Samples = l.prepare(played)
+	if l.state.Samples += len(update.Samples); len(update.Samples) > 0 {
 		t.doing("%s, updating", l.progress())
 		if metric.Learner, err = t.learner.Update(ctx, update); err != nil {
 			return err
@@ -201,6 +208,9 @@ func (t *training) log(l *leg, step int, metric runfolder.Metric) error {
 
 // commit saves the weights before the state that names them, and only then deletes those that it replaces.
 func (t *training) commit(ctx context.Context, l *leg) error {
+	if l.state.Samples == 0 {
+		return fmt.Errorf("none of %d episodes was fit to learn from: lower min_reward", l.state.Episodes)
+	}
 	if err := t.save(ctx, l.dirAt(l.state.Step)); err != nil {
 		return err
 	}

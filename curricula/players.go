@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
 
 const maxWeight = 100
@@ -50,7 +51,7 @@ func (p player) identity() (settings, snapshot string) {
 func (c *course) players(name string) (players []player, err error) {
 	reference, isStage := strings.CutPrefix(strings.TrimSpace(name), "@")
 	if !isStage {
-		agents, err := c.roster.Pool(name)
+		agents, err := c.roster.Pool(c.beside(name))
 		if _, errStage := c.checkpoints(name); err != nil && errStage == nil {
 			return nil, fmt.Errorf(`%s is a stage: among agents, write "@%[1]s"`, name)
 		}
@@ -103,6 +104,34 @@ func (c *course) pool(value any) (opponents pool, err error) {
 	}
 	slices.SortStableFunc(opponents, func(a, b player) int { return strings.Compare(a.name(), b.name()) })
 	return opponents, nil
+}
+
+// inLowestTerms divides the weights by their common factor, so that {default = 2} meets its opponents in the
+// order of `gym run --opponents default`.
+func (p pool) inLowestTerms() (reduced pool) {
+	weights, factor := map[string]int{}, 0
+	for _, opponent := range p {
+		weights[opponent.name()]++
+	}
+	for _, weight := range weights {
+		for weight != 0 {
+			factor, weight = weight, factor%weight
+		}
+	}
+	for same := range slices.Chunk(p, factor) {
+		reduced = append(reduced, same[0])
+	}
+	return reduced
+}
+
+// beside resolves the path in a policy: or an hf: spec against the recipe, as every other path in it is.
+func (c *course) beside(spec string) string {
+	provider, path, _ := strings.Cut(spec, ":")
+	path = c.recipe.file.Beside(strings.TrimSpace(path))
+	if provider = names.Fold(provider); path != "" && (provider == "policy" || provider == "hf" && runfolder.Exists(path)) {
+		return provider + ":" + path
+	}
+	return spec
 }
 
 func isMoving(p player) bool { return p.moving != "" }

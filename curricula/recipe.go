@@ -41,6 +41,7 @@ type Recipe struct {
 	evaluation evaluationKeys
 	kind       string // of the learner
 	learner    Settings
+	machine    Settings
 	stages     []stageKeys
 }
 
@@ -153,6 +154,10 @@ func parseRecipe(name, path string, text []byte) (r *Recipe, err error) {
 	if kind, ok := r.learner["kind"]; ok {
 		r.kind = fmt.Sprint(kind)
 		delete(r.learner, "kind")
+	}
+	if machine, ok := r.learner["machine"].(map[string]any); ok {
+		r.machine = lowerKeys(machine)
+		delete(r.learner, "machine")
 	}
 	tables, ok := r.top.Stage.([]map[string]any)
 	if !ok {

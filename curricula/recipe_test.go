@@ -15,7 +15,8 @@ func check(t *testing.T, text string) ([]Budget, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Check(recipe, b.options)
+	budgets, _, err := Check(recipe, b.options)
+	return budgets, err
 }
 
 func TestABadRecipeIsRefusedWithItsLineAndItsFix(t *testing.T) {
@@ -53,6 +54,7 @@ func TestABadRecipeIsRefusedWithItsLineAndItsFix(t *testing.T) {
 		second("sft"):                                                      "stage.teacher: is missing",
 		second("sft", "teacher = 'default'"):                               "stands for several agents",
 		second("sft", "file = 'gone.jsonl'"):                               ":10: stage.file:",
+		second("ppo", "from = '../'"):                                      "is not one checkpoint",
 		second("cascade"):                                                  "this order needs a matrix",
 		second("cascade", "order = 'best'"):                                `:10: stage.order: unknown order "best"`,
 		second("cascade", "order = ['job', 'Job']"):                        "names a game twice",
@@ -85,7 +87,7 @@ func TestARecipeReadsTheSameHoweverItWasTyped(t *testing.T) {
 func TestTheAblationsHaveEqualBudgets(t *testing.T) {
 	recipe, err := ReadRecipe("Ablations")
 	require.NoError(t, err)
-	budgets, err := Check(recipe, newBench(t, &fake{}).options)
+	budgets, _, err := Check(recipe, newBench(t, &fake{}).options)
 	require.NoError(t, err)
 	arms := 0
 	for _, b := range budgets {

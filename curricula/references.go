@@ -120,6 +120,9 @@ func (c *course) foreignCheckpoint(foreign checkpoint) (_ checkpoint, err error)
 	if foreign.dir, err = filepath.Abs(foreign.dir); err != nil {
 		return foreign, err
 	}
+	if err := runfolder.CheckCheckpoint(foreign.dir); err != nil {
+		return foreign, err
+	}
 	if foreign.identity, err = runfolder.Digest(foreign.dir); err != nil {
 		return foreign, fmt.Errorf("reading the checkpoint %s: %w", foreign.name, err)
 	}

@@ -38,6 +38,9 @@ func (c *course) fingerprint(s *stage) map[string]string {
 	for key, value := range s.settings {
 		settings["learner."+key] = fmt.Sprint(value)
 	}
+	if s.MinReward != nil { // where 0 is not the same as none
+		settings["min_reward"] = fmt.Sprint(*s.MinReward)
+	}
 	put("learner.kind", c.kind)
 	put("games", s.games)
 	put("from", s.from.identity)

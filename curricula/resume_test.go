@@ -79,6 +79,7 @@ func TestAResumeNamesWhatChanged(t *testing.T) {
 		{"replay = 0.5", "replay = 0.25"}:                    "in the stage cascade, replay was 0.5, and is now 0.25",
 		{"[evaluation]", "seed = 1\n[evaluation]"}:           "its seed was 0, and is now 1",
 		{"[evaluation]", "[learner]\nx = 1\n[evaluation]"}:   "learner.x was unset, and is now 1",
+		{"episodes = 3", "episodes = 3\nmin_reward = 0"}:     "min_reward was unset, and is now 0",
 		{"val = 4", "val = 5"}:                               "evaluation.val was 4",
 		{`teacher = "conceder"`, `teacher = "linear"`}:       `teacher was "conceder"`,
 		{`opponents = "pushover"`, `opponents = "conceder"`}: "opponents was",
@@ -119,6 +120,33 @@ func TestSeedsCanGrowAndWidenTheIntervals(t *testing.T) {
 	assert.Greater(t, *all.High-*all.Low, *a.High-*a.Low)
 	assert.Equal(t, uint64(7), four.Runs[3].Seed)
 	assert.FileExists(t, filepath.Join(runfolder.SeedDir(b.options.Out, 7), "summary.json"))
+
+	b.options.Seeds = 3
+	assert.ErrorContains(t, b.try(recipe), "has seed 7, which this run would leave out")
+}
+
+func TestASeedThatIsTrainedAgainIsScoredAgain(t *testing.T) {
+	recipe := header + stageText("p", "ppo", `games = "dond"`, "episodes = 2")
+	b := newBench(t, &fake{planted: selfish(0.1)})
+	b.options.Seeds, b.options.Resume = 2, true
+	first := b.train(recipe + "steps = 1")["p"]
+	require.NoError(t, os.RemoveAll(runfolder.SeedDir(b.options.Out, 0)))
+	assert.ErrorContains(t, b.try(recipe+"steps = 5"), "steps was 1", "the other seed still binds the recipe")
+	require.NoError(t, os.RemoveAll(runfolder.SeedDir(b.options.Out, 1)))
+	require.NoError(t, os.Mkdir(runfolder.SeedDir(b.options.Out, 0), 0o777))
+	assert.Greater(t, b.train(recipe + "steps = 5")["p"].After["dond"], first.After["dond"]+0.2)
+}
+
+func TestAResumePlaysTheTestEpisodesThatAnOutageCost(t *testing.T) {
+	recipe := "max_error_share = 0.9\n" + header + "keep_episodes = true\n" + stageText("e", "eval", `agents = "@start"`)
+	want := newBench(t, &fake{})
+	want.train(recipe)
+
+	b := newBench(t, &fake{outage: oneIn(3), outageInTests: true})
+	assert.ErrorContains(t, b.try(recipe), "test episodes ended in an error")
+	b.outage, b.options.Resume = nil, true
+	b.train(recipe)
+	assert.Equal(t, contents(t, want.options.Out), contents(t, b.options.Out))
 }
 
 func TestTheBudgetCountsWhatIsPlayed(t *testing.T) {
@@ -126,7 +154,7 @@ func TestTheBudgetCountsWhatIsPlayed(t *testing.T) {
 	b, played := newBench(t, pipelineLearner()), map[string]int{}
 	recipe, err := b.recipe(pipeline)
 	require.NoError(t, err)
-	budgets, err := Check(recipe, b.options)
+	budgets, _, err := Check(recipe, b.options)
 	require.NoError(t, err)
 	assert.NoDirExists(t, b.options.Out)
 

@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
@@ -73,28 +75,78 @@ func (t *training) scorePlayer(ctx context.Context, tr trial, games []string) (b
 	return byGame, nil
 }
 
-// score plays a trial, unless the folder has its scores from another stage, seed or resume.
+// score plays a trial, unless the folder has its scores from another stage, seed or resume. A resume plays again
+// the test episodes that ended in an error. Val scores stay as they are, since choices have been made by them.
 func (t *training) score(ctx context.Context, tr trial) (s scores, err error) {
-	if tr.moving != "" {
-		return t.playTrial(ctx, tr, "")
-	}
-	key, keeps := t.keyOf(tr), ""
-	if t.recipe.evaluation.KeepEpisodes && tr.split == gym.Test {
-		keeps = filepath.Join(t.root, "episodes", unsafeInName.ReplaceAllString(tr.name(), "-")+"."+tr.game+"."+key[:8]+".jsonl")
-	}
-	path := filepath.Join(t.root, "scores", key+".json")
-	text, err := os.ReadFile(path)
 	n := t.recipe.episodesOn(tr.split)
-	if err == nil && json.Unmarshal(text, &s) == nil && len(s.Utilities) == n && len(s.Scenarios) == n && (keeps == "" || runfolder.Exists(keeps)) {
+	fresh := scores{make([]uint64, n), make([]*float64, n)}
+	if tr.moving != "" {
+		return fresh, t.playTrial(ctx, tr, fresh, nil)
+	}
+	path, keeps := t.filesOf(tr)
+	text, err := os.ReadFile(path)
+	stored := err == nil && json.Unmarshal(text, &s) == nil && len(s.Utilities) == n && len(s.Scenarios) == n
+	var lines [][]byte
+	if keeps != "" {
+		text, _ := os.ReadFile(keeps) // what is missing is played again
+		if lines = slices.Collect(bytes.Lines(text)); !stored || len(lines) != n {
+			stored, lines = false, make([][]byte, n)
+		}
+	}
+	if _, tried := t.lost[path]; !stored {
+		s = fresh
+	} else if tried || tr.split != gym.Test || s.missing() == 0 {
 		return s, nil
 	}
-	if s, err = t.playTrial(ctx, tr, keeps); err != nil {
+	if err := t.playTrial(ctx, tr, s, lines); err != nil {
 		return s, err
+	}
+	if tr.split == gym.Test {
+		t.lost[path] = s.missing()
+	}
+	if keeps != "" {
+		if err := runfolder.WriteFile(keeps, bytes.Join(lines, nil)); err != nil {
+			return s, err
+		}
 	}
 	if text, err = json.Marshal(s); err != nil {
 		return s, err
 	}
 	return s, runfolder.WriteFile(path, text)
+}
+
+func (s scores) missing() (n int) {
+	for _, utility := range s.Utilities {
+		if utility == nil {
+			n++
+		}
+	}
+	return n
+}
+
+func reportLost(lost map[string]int) error {
+	total := 0
+	for _, n := range lost {
+		total += n
+	}
+	if total == 0 {
+		return nil
+	}
+	return fmt.Errorf("training is done, but %s ended in an error, and the results leave them out until a resume has played them",
+		names.Count(total, "test episode"))
+}
+
+// filesOf gives the paths of a trial's scores, and of its episodes if they are kept. Seeds share the trials that
+// have no checkpoint in them. The others lie beside their checkpoints, which their keys know only by name.
+func (t *training) filesOf(tr trial) (scores, episodes string) {
+	key, dir := t.keyOf(tr), t.root
+	if tr.checkpoint != nil || slices.ContainsFunc(tr.opponents, func(p player) bool { return p.checkpoint != nil }) {
+		dir = t.dir
+	}
+	if t.recipe.evaluation.KeepEpisodes && tr.split == gym.Test {
+		episodes = filepath.Join(dir, "episodes", unsafeInName.ReplaceAllString(tr.name(), "-")+"."+tr.game+"."+key[:8]+".jsonl")
+	}
+	return filepath.Join(dir, "scores", key+".json"), episodes
 }
 
 var unsafeInName = regexp.MustCompile(`[^\w-]+`)
@@ -113,34 +165,42 @@ func (t *training) keyOf(tr trial) string {
 	return draw.ID(parts...)
 }
 
-// playTrial writes the episodes to keeps, if that is set.
-func (t *training) playTrial(ctx context.Context, tr trial, keeps string) (s scores, err error) {
-	series := rollout.Series{
-		Game: t.game(tr.game), Seed: t.recipe.evaluation.Seed, Behavior: keeps != "",
-		Settings: rollout.Settings{Split: tr.split, Group: 1, MaxTurns: t.recipe.top.MaxTurns, Tom: foresight(tr.tom)},
-	}
+// playTrial fills in the scores that are missing, and their lines if there is a list for them.
+func (t *training) playTrial(ctx context.Context, tr trial, s scores, lines [][]byte) (err error) {
+	series := t.series(tr.game, tr.split)
+	series.Behavior, series.Settings.Tom = lines != nil, foresight(tr.tom)
 	if series.Agent, err = t.seat(ctx, tr.player, ""); err != nil {
-		return s, err
+		return err
 	}
 	if series.Opponents, err = t.seatAll(ctx, tr.opponents, ""); err != nil {
-		return s, err
+		return err
 	}
-	n, played := t.recipe.episodesOn(tr.split), 0
-	s = scores{make([]uint64, n), make([]*float64, n)}
-	lines, errs := make([][]byte, n), make([]error, n)
-	err = t.play(ctx, series.Starts(0, n), &errorGuard{limit: t.recipe.top.MaxErrorShare, planned: n}, func(i int, sample Sample) {
-		s.Scenarios[i] = draw.Seed(sample.Scenario.ID())
-		if s.Utilities[i] = sample.Episode.Seats[sample.Seat].Utility; keeps != "" {
+	var (
+		pending []rollout.Pending
+		places  []int
+	)
+	n := len(s.Utilities)
+	for i, episode := range series.Starts(0, n) {
+		if s.Utilities[i] == nil {
+			pending, places = append(pending, episode), append(places, i)
+		}
+	}
+	played, errs := n-len(pending), make([]error, n)
+	err = t.play(ctx, pending, &errorGuard{limit: t.recipe.top.MaxErrorShare, planned: n}, func(i int, sample Sample) {
+		i, played = places[i], played+1
+		s.Scenarios[i], s.Utilities[i] = draw.Seed(sample.Scenario.ID()), sample.Episode.Seats[sample.Seat].Utility
+		if lines != nil {
 			lines[i], errs[i] = record.Encode(sample.Episode)
 		}
-		played++
 		t.doing("%s on %s %s, %d/%d", tr.name(), tr.game, tr.split, played, n)
 	})
 	if err = errors.Join(append(errs, err)...); err != nil {
-		return s, fmt.Errorf("playing %s on %s %s scenarios: %w", tr.name(), tr.game, tr.split, err)
+		return fmt.Errorf("playing %s on %s %s scenarios: %w", tr.name(), tr.game, tr.split, err)
 	}
-	if keeps != "" {
-		err = runfolder.WriteFile(keeps, bytes.Join(lines, nil))
-	}
-	return s, err
+	return nil
+}
+
+// series is the val or test episodes of a game, with no one seated yet.
+func (c *course) series(game string, split gym.Split) rollout.Series {
+	return rollout.Series{Game: c.game(game), Seed: c.recipe.evaluation.Seed, Settings: rollout.Settings{Split: split, Group: 1, MaxTurns: c.recipe.top.MaxTurns}}
 }

@@ -50,11 +50,18 @@ func (c *course) resolveLessons(s *stage) error {
 func (c *course) resolveFile(s *stage) error {
 	path, leftOut := c.recipe.file.Beside(s.File), map[string]int{}
 	s.lessons.seats = map[string][]Sample{}
+	judged := map[string]map[string]bool{}
 	for line, err := range record.Read(c.warn, path) {
 		if err != nil {
 			return err
 		}
 		seats, reason := s.seatsToTeach(line.Episode)
+		if len(seats) > 0 && judged[line.Game] == nil {
+			judged[line.Game] = c.judgedScenarios(line.Game)
+		}
+		if len(seats) > 0 && judged[line.Game][games.ScenarioOf(line.Episode).ID()] {
+			seats, reason = nil, onJudgedScenarios
+		}
 		if len(seats) == 0 {
 			leftOut[reason]++
 			continue
@@ -80,8 +87,22 @@ func (c *course) resolveFile(s *stage) error {
 	}
 	s.games = slices.DeleteFunc(slices.Clone(s.games), lacks)
 	digest, err := runfolder.Digest(path)
-	s.lessons.identity = strings.TrimSpace(digest + " " + s.Teacher)
+	s.lessons.identity = fmt.Sprintf("%s, seats %q, less %d %s", digest, names.Fold(s.Teacher), leftOut[onJudgedScenarios], onJudgedScenarios)
 	return err
+}
+
+const onJudgedScenarios = "on scenarios that this run validates or tests on"
+
+// judgedScenarios has the ids of a game's val and test scenarios. A file's split is only a label, and a corpus can
+// hold the very scenarios that the generator makes.
+func (c *course) judgedScenarios(game string) map[string]bool {
+	ids := map[string]bool{}
+	for _, split := range []gym.Split{gym.Val, gym.Test} {
+		for i := range c.recipe.episodesOn(split) {
+			ids[c.series(game, split).Scenario(i).ID()] = true
+		}
+	}
+	return ids
 }
 
 func (s *stage) seatsToTeach(e *gym.Episode) (seats []Sample, otherwise string) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
+	"github.com/socialrl-gym/socialrl/internal/transfer"
 )
 
 // An outcome is what one seed's stage found on test scenarios. Its maps are by game.
@@ -16,6 +17,8 @@ type outcome struct {
 	learnt map[string]scores
 	// rows are a matrix's, by donor, or an evaluation's, by rowKey.
 	rows map[string]map[string]scores
+	// matrices are a transfer stage's, by the name of their file.
+	matrices map[string]*transfer.Matrix
 }
 
 var (
@@ -32,8 +35,8 @@ func (c *course) emptySummary() runfolder.Summary {
 	return runfolder.Summary{Recipe: c.recipe.name, Learner: c.kind, Seeds: []uint64{c.seed}, Stages: []runfolder.Stage{}}
 }
 
-// summariseSeeds covers the seeds that have finished, which are the first.
-func summariseSeeds(courses []*course, bySeed [][]*outcome) runfolder.Summary {
+// summariseSeeds writes the results of the seeds that have finished, which are the first.
+func summariseSeeds(root string, courses []*course, bySeed [][]*outcome) error {
 	summary := courses[0].emptySummary()
 	summary.Complete = len(bySeed) == len(courses)
 	for _, c := range courses[1:len(bySeed)] {
@@ -45,8 +48,11 @@ func summariseSeeds(courses []*course, bySeed [][]*outcome) runfolder.Summary {
 			seeds = append(seeds, outcomes[i])
 		}
 		summary.Stages = append(summary.Stages, summarise(s, seeds))
+		if err := writeMatrices(root, seeds); err != nil {
+			return err
+		}
 	}
-	return summary
+	return runfolder.WriteSummary(root, summary)
 }
 
 func summarise(s *stage, seeds sweep) runfolder.Stage {
@@ -56,13 +62,9 @@ func summarise(s *stage, seeds sweep) runfolder.Stage {
 	}
 	switch s.Kind {
 	case kindCascade:
-		summary.Forgetting = eachGame(seeds.difference, after.less(learnt), s.games)
+		summary.Forgetting = forgetting(s.games, seeds)
 	case kindDistill:
-		summary.Teachers, summary.Shortfall = eachGame(seeds.utility, learnt, s.games), eachGame(seeds.difference, after.less(learnt), s.games)
-		all := summary.Changes[runfolder.All]
-		if lead := summary.Teachers[runfolder.All].Mean - all.Before.Mean; lead > 0 {
-			summary.GapClosed = new(rounded((all.After.Mean - all.Before.Mean) / lead))
-		}
+		summariseDistillation(&summary, seeds)
 	case kindTransfer:
 		summary.Transfer = summariseTransfer(s.games, seeds)
 	case kindEval:
@@ -84,6 +86,39 @@ func summariseTraining(summary *runfolder.Stage, seeds sweep) {
 		summary.Runs = append(summary.Runs, o.run)
 	}
 	summary.Checkpoint = summary.Runs[0].Checkpoint
+}
+
+// forgetting leaves out a cascade's last game, which nothing comes after.
+func forgetting(games []string, seeds sweep) map[string]runfolder.Estimate {
+	n, change := float64(len(games)), after.less(learnt)
+	if n < 2 {
+		return nil
+	}
+	// Which game is last can differ by seed. Its change is exactly 0, so the mean of the others is that of all, scaled.
+	ofOthers := func(o *outcome, game string) scores { return change(o, game).times(n / (n - 1)) }
+	byGame := map[string]runfolder.Estimate{runfolder.All: seeds.difference(ofOthers, games...)}
+	for _, game := range games {
+		earlier := slices.DeleteFunc(slices.Clone(seeds), func(o *outcome) bool { return o.run.Order[len(games)-1] == game })
+		if len(earlier) > 0 {
+			byGame[game] = earlier.difference(change, game)
+		}
+	}
+	return byGame
+}
+
+// summariseDistillation counts only the games that every seed was taught: a poor teacher that was dropped would
+// flatter the student.
+func summariseDistillation(summary *runfolder.Stage, seeds sweep) {
+	taught := slices.DeleteFunc(slices.Clone(summary.Games), func(game string) bool {
+		return slices.ContainsFunc(seeds, func(o *outcome) bool { return slices.Contains(o.run.Dropped, game) })
+	})
+	if len(taught) == 0 {
+		return
+	}
+	summary.Teachers, summary.Shortfall = eachGame(seeds.utility, learnt, taught), eachGame(seeds.difference, after.less(learnt), taught)
+	if lead := seeds.difference(learnt.less(before), taught...); lead.Mean > 0 && lead.Clear() {
+		summary.GapClosed = new(rounded(1 + summary.Shortfall[runfolder.All].Mean/lead.Mean))
+	}
 }
 
 func summariseTransfer(games []string, seeds sweep) *runfolder.Transfer {

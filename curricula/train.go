@@ -54,6 +54,8 @@ type training struct {
 	journal *runfolder.Journal
 	tell    func(Progress)
 	now     Progress
+	// lost counts the errors in each file of test scores that this process has tried to fill.
+	lost map[string]int
 }
 
 // courses resolves the recipe for each seed, and refuses a folder that it may not write to. It writes nothing.
@@ -90,7 +92,7 @@ func (o *Options) courses(recipe *Recipe) (all []*course, err error) {
 	if o.Out == "" {
 		return all, nil
 	}
-	if err := runfolder.CheckRoot(o.Out, o.Resume, o.Seeds > 0); err != nil {
+	if err := runfolder.CheckRoot(o.Out, o.Resume, all[0].seed, o.Seeds); err != nil {
 		return nil, err
 	}
 	return all, checkUnchanged(all)
@@ -121,20 +123,21 @@ func Train(ctx context.Context, recipe *Recipe, o Options) (err error) {
 	}
 
 	var bySeed [][]*outcome
+	lost := map[string]int{}
 	for n, c := range courses {
-		t := &training{course: c, root: o.Out, tell: o.Progress}
+		t := &training{course: c, root: o.Out, tell: o.Progress, lost: lost}
 		t.now = Progress{Seed: c.seed, Number: n * len(c.stages), Stages: len(courses) * len(c.stages)}
 		outcomes, err := t.run(ctx)
 		if err != nil {
 			return err
 		}
 		if bySeed = append(bySeed, outcomes); o.Seeds > 0 {
-			if err := runfolder.WriteSummary(o.Out, summariseSeeds(courses, bySeed)); err != nil {
+			if err := summariseSeeds(o.Out, courses, bySeed); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return reportLost(lost)
 }
 
 // program describes all that the roster's agents will play.
@@ -155,7 +158,11 @@ func (c *course) program() agents.Program {
 
 // run goes through every stage. What an earlier run finished is read from the folder, and not played again.
 func (t *training) run(ctx context.Context) (outcomes []*outcome, err error) {
-	if t.learner, err = t.backend.Open(ctx, t.recipe.learner, t.seed); err != nil {
+	if t.journal, err = runfolder.OpenJournal(t.dir, t.seed); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.journal.Close()) }()
+	if t.learner, err = t.backend.Open(ctx, t.setup()); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, t.learner.Close()) }()
@@ -164,10 +171,6 @@ func (t *training) run(ctx context.Context) (outcomes []*outcome, err error) {
 			return nil, rollout.BadInput(fmt.Errorf("the checkpoint %s: %w", foreign.name, err))
 		}
 	}
-	if t.journal, err = runfolder.OpenJournal(t.dir, t.seed); err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, t.journal.Close()) }()
 	if err := runfolder.WriteFile(filepath.Join(t.dir, runfolder.RecipeFile), []byte(t.recipe.text)); err != nil {
 		return nil, err
 	}
@@ -228,7 +231,7 @@ func (t *training) runStage(ctx context.Context, s *stage) (o *outcome, err erro
 	case kindDistill:
 		err = t.distill(ctx, s, o)
 	default:
-		err = t.train(ctx, t.newLeg(s), o)
+		err = t.train(ctx, newLeg(s), o)
 	}
 	if err != nil {
 		return nil, err

@@ -42,25 +42,47 @@ func (s *stage) matrixFile() string { return s.name + ".csv" }
 // measureTransfer has every specialist play every game: a cell is its utility less the base's. It does so on val
 // scenarios for choosing, and on test scenarios for reporting.
 func (t *training) measureTransfer(ctx context.Context, s *stage, o *outcome) (err error) {
+	o.matrices = map[string]*transfer.Matrix{}
 	for _, split := range []gym.Split{gym.Val, gym.Test} {
 		if o.before, err = t.scoreGames(ctx, s.from, s.games, split); err != nil {
 			return err
 		}
-		matrix := transfer.Matrix{Games: s.games, Cells: make([][]float64, len(s.games))}
+		matrix := &transfer.Matrix{Games: s.games, Cells: make([][]float64, len(s.games))}
 		o.rows = map[string]map[string]scores{}
 		for i, donor := range s.games {
 			if o.rows[donor], err = t.scoreGames(ctx, s.teachers[donor], s.games, split); err != nil {
 				return err
 			}
 			for _, game := range s.games {
-				matrix.Cells[i] = append(matrix.Cells[i], rounded(o.rows[donor][game].less(o.before[game]).mean()))
+				matrix.Cells[i] = append(matrix.Cells[i], o.rows[donor][game].less(o.before[game]).mean())
 			}
 		}
 		file := s.matrixFile()
 		if split == gym.Test {
-			file = s.name + ".test.csv"
+			file = s.name + testMatrix
 		}
-		if err := runfolder.WriteFile(filepath.Join(t.dir, file), matrix.CSV()); err != nil {
+		o.matrices[file] = matrix
+	}
+	return writeMatrices(t.dir, sweep{o})
+}
+
+// testMatrix ends the name of a matrix that is only for reporting.
+const testMatrix = ".test.csv"
+
+// writeMatrices writes the mean of the seeds' matrices, if the stage has any.
+func writeMatrices(dir string, seeds sweep) error {
+	for file, first := range seeds[0].matrices {
+		mean := &transfer.Matrix{Games: first.Games, Cells: make([][]float64, len(first.Games))}
+		for donor := range mean.Games {
+			for game := range mean.Games {
+				sum := 0.0
+				for _, o := range seeds {
+					sum += o.matrices[file].Cells[donor][game]
+				}
+				mean.Cells[donor] = append(mean.Cells[donor], rounded(sum/float64(len(seeds))))
+			}
+		}
+		if err := runfolder.WriteFile(filepath.Join(dir, file), mean.CSV()); err != nil {
 			return err
 		}
 	}

@@ -15,14 +15,14 @@ import (
 var codeBlock = regexp.MustCompile("(?s)```(sh|toml)\n(.*?)```")
 
 // TestTheCommandsInTheDocsWork runs each page's gym commands in order, with the test server for a model,
-// and reads its gym.toml and its recipes. Commands on corpora are left to the tests that have those.
+// and reads its gym.toml and its recipes. Commands on corpora or with Python are left to the tests that have those.
 func TestTheCommandsInTheDocsWork(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
-	needsCorpus := regexp.MustCompile(`\.(json|txt|yaml)\b|\$`)
+	needsMore := regexp.MustCompile(`\.(json|txt|yaml)\b|\$|hf:|gym merge`)
 	episodes := regexp.MustCompile(`-n \d+`)
 	recipe := regexp.MustCompile(`gym train \S+`)
 	commands := 0
@@ -43,7 +43,7 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 				files.WriteString("-- sample.toml --\n" + block[2])
 				continue
 			}
-			if needsCorpus.MatchString(block[2]) {
+			if needsMore.MatchString(block[2]) {
 				continue
 			}
 			for line := range strings.Lines(block[2]) {

@@ -40,7 +40,7 @@ func main() {
 	root.SetGlobalNormalizationFunc(foldFlag)
 	cobra.EnableCaseInsensitive = true
 	play := playCommand()
-	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), trainCommand(), planCommand())
+	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), trainCommand(), planCommand(), mergeCommand())
 	root.AddCommand(gamesCommand(), agentsCommand(), importCommand(), showCommand())
 	play.Flags().SetNormalizeFunc(otherNames) // after AddCommand, which sets the root's
 

@@ -80,7 +80,7 @@ func (f *runFlags) sit(cmd *cobra.Command) error {
 	case "-":
 		return rollout.BadInput(errors.New("--out: the game itself is on standard output, so name a file"))
 	}
-	if err := plan.Run(cmd.Context(), f.out, t); err != nil {
+	if err := errors.Join(plan.Run(cmd.Context(), f.out, t), roster.Close()); err != nil {
 		return err
 	}
 	if t.episode.Status != gym.StatusOK {

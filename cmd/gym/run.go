@@ -110,7 +110,7 @@ func (f *runFlags) follow(
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	err = work(ctx, roster, progress)
+	err = errors.Join(work(ctx, roster, progress), roster.Close())
 	progress.End()
 	if ctx.Err() != nil && err != nil {
 		err = errors.New("interrupted")

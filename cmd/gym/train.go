@@ -65,16 +65,16 @@ func (f *trainFlags) train(cmd *cobra.Command, name string) (err error) {
 		return err
 	}
 	if f.dryRun {
-		budgets, err := curricula.Check(recipe, f.run)
+		budgets, notes, err := curricula.Check(recipe, f.run)
 		if err != nil {
 			return err
 		}
-		return printOut(cmd, display.Budgets(budgets, f.run.Seeds))
+		return printOut(cmd, display.Budgets(budgets, notes, f.run.Seeds))
 	}
 
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	err = training.Run(ctx, recipe, f.run)
+	err = errors.Join(training.Run(ctx, recipe, f.run), f.run.Roster.Close())
 	progress.End()
 	printSpending(cmd, f.run.Roster)
 	if ctx.Err() != nil && err != nil {

@@ -48,6 +48,7 @@ func Agents(entries []agents.Entry) string {
 	}
 	rows = append(rows, []string{"ollama:MODEL", "model", "through Ollama, at OLLAMA_HOST"},
 		[]string{"openai:MODEL", "model", "through an OpenAI-compatible server, at OPENAI_BASE_URL"},
+		[]string{"hf:MODEL", "model", "a Hugging Face name, folder or checkpoint, run by the Python package"},
 		[]string{"policy:PATH", "policy", "a checkpoint of the built-in learner, from gym train"})
 	return Table([]string{"name", "kind", "about"}, rows, 3)
 }

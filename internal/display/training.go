@@ -92,7 +92,7 @@ func Training(summary runfolder.Summary) string {
 }
 
 // Budgets shows what a recipe would take.
-func Budgets(budgets []curricula.Budget, seeds int) string {
+func Budgets(budgets []curricula.Budget, notes string, seeds int) string {
 	var (
 		rows  [][]string
 		total curricula.Budget
@@ -119,7 +119,9 @@ func Budgets(budgets []curricula.Budget, seeds int) string {
 	text := Table([]string{"stage", "kind", "from", "games", "steps", "train", "val", "test"}, rows, 4)
 	episodes := total.Train + total.Val + total.Test
 	if seeds > 1 {
-		return text + fmt.Sprintf("\nThe recipe is sound. It takes %d episodes a seed, and at most %d for %d seeds.\n", episodes, episodes*seeds, seeds)
+		notes = fmt.Sprintf("It takes %d episodes a seed, and at most %d for %d seeds.\n%s", episodes, episodes*seeds, seeds, notes)
+	} else {
+		notes = fmt.Sprintf("It takes %d episodes.\n%s", episodes, notes)
 	}
-	return text + fmt.Sprintf("\nThe recipe is sound. It takes %d episodes.\n", episodes)
+	return text + "\n" + quote.Paragraphs("", "The recipe is sound. "+strings.TrimSpace(notes))
 }

@@ -136,7 +136,11 @@ func (c *Client) probe(ctx context.Context, warn func(string)) (Reply, error) {
 	if c.MaxCompletionTokens == 0 { // reasoning models refuse a cap that they cannot think within
 		request.cap = probeCap
 	}
-	call := func() (Reply, error) { return c.chat(ctx, request, min(c.Retries, 1), min(c.Timeout, probeTimeout)) }
+	timeout := min(c.Timeout, probeTimeout)
+	if c.Provider == HF { // a large model on a CPU is slow, and no less alive
+		timeout = c.Timeout
+	}
+	call := func() (Reply, error) { return c.chat(ctx, request, min(c.Retries, 1), timeout) }
 	optional := c.Schema == nil
 	setDefault(&c.Schema, true)
 	reply, err := call()

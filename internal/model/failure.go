@@ -30,6 +30,7 @@ const (
 	kindAuth        = "auth"
 	kindModel       = "model"
 	kindSettings    = "settings"
+	kindLearner     = "learner"
 )
 
 // A Failure is a call that gave no reply, through no doing of the model.
@@ -53,7 +54,7 @@ func (f *Failure) Misconfigured() bool {
 
 // Lasting reports whether a kind of failure means that every later call to the model would fail too.
 func Lasting(kind string) bool {
-	return (&Failure{kind: kind}).Misconfigured() || kind == kindQuota || kind == KindCapped
+	return (&Failure{kind: kind}).Misconfigured() || kind == kindQuota || kind == KindCapped || kind == kindLearner
 }
 
 func (f *Failure) transient() bool {
@@ -150,6 +151,9 @@ func (c *Client) explain(err error) *Failure {
 		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 			f.kind = kindUnreachable
 		}
+	}
+	if c.Provider == HF && f.kind != KindContext { // the service has no passing faults: it is dead, or will refuse again
+		f.kind, f.message = kindLearner, "the learner failed: "+f.message
 	}
 	f.message = fmt.Sprintf("%s at %s: %s", c.Model, c.Endpoint, quote.Terminal(quote.Clip(c.redact(f.message), 400)))
 	if fix := c.fix(&f); fix != "" {

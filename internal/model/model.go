@@ -5,6 +5,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,8 @@ import (
 const (
 	Ollama = "ollama"
 	OpenAI = "openai"
+	// HF is the Python package's service, which speaks as OpenAI does.
+	HF = "hf"
 )
 
 // Settings are all that decides what a model writes. They go into the record, so they hold no address
@@ -71,6 +74,19 @@ type Client struct {
 	Meter    *Meter // may be nil
 	Context  int    // the context in tokens; Connect fills it in where the server tells
 	Snapshot string // set by Connect
+	// ServedAs, if set, is the server's name for the model, in place of the one that goes into the record.
+	ServedAs string
+	// PolicyVersion, if set, is that of the model ServedAs, for a server that does not know it.
+	PolicyVersion *int
+}
+
+func (c *Client) servedName() string { return cmp.Or(c.ServedAs, c.Model) }
+
+// ForService fills in the settings of a model that the Python service runs under a name: unless told, it is greedy.
+func (c *Client) ForService(name string) {
+	c.ServedAs, c.Schema = name, new(false)
+	setDefault(&c.Temperature, 0)
+	setDefault(&c.SendSeed, true)
 }
 
 // A Message is one message of a chat.
@@ -178,12 +194,14 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		return Reply{}, &Failure{kind: kindTimeout, message: "no reply within " + timeout.String()}
 	case err != nil:
 		return Reply{}, err
+	case c.PolicyVersion != nil && reply.Snapshot != c.ServedAs:
+		return Reply{}, &Failure{kind: kindModel, message: fmt.Sprintf("the reply is of %q, and not of %q", reply.Snapshot, c.ServedAs)}
 	case c.filledContext(reply, request.cap):
 		return Reply{}, &Failure{kind: KindContext, message: "the context filled up in mid-reply"}
 	case reply.CutOff:
 		reply.Unusable = "the reply was cut off at its token limit; be brief"
 	}
-	reply.Text = c.redact(reply.Text)
+	reply.Text, reply.PolicyVersion = c.redact(reply.Text), cmp.Or(c.PolicyVersion, reply.PolicyVersion)
 	return reply, nil
 }
 

@@ -35,7 +35,7 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 // openAIBody holds only what is set: reasoning models refuse most sampling settings, and on Azure the
 // model's name does not tell which kind it is.
 func (c *Client) openAIBody(request Request) map[string]any {
-	body := map[string]any{"model": c.Model, "messages": request.Messages}
+	body := map[string]any{"model": c.servedName(), "messages": request.Messages}
 	setIf := func(set bool, key string, value any) {
 		if set {
 			body[key] = value
@@ -171,7 +171,7 @@ func (c *Client) inspectOpenAI(ctx context.Context) (server, error) {
 	for _, m := range gjson.GetBytes(data, "data").Array() {
 		id, owner := m.Get("id").Str, m.Get("owned_by").Str
 		found.models = append(found.models, id)
-		if id == c.Model || id == c.Model+":latest" || owner == "llamacpp" && found.owner == "" {
+		if id == c.servedName() || id == c.Model+":latest" || owner == "llamacpp" && found.owner == "" {
 			found.owner, found.context = owner, int(max(m.Get("max_model_len").Int(), m.Get("meta.n_ctx").Int()))
 		}
 	}

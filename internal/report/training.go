@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -40,7 +41,7 @@ const plain, signed = "%.3f", "%+.3f"
 func stagesTable(stages []runfolder.Stage, over string) Table {
 	t := Table{
 		Key: "stages", Title: "Stages", Labels: 2, Header: []string{"stage", "kind", "episodes", "errors", "before", "after", "gain"},
-		Note: "Utility on test scenarios, as the mean of the games that the stage trains on. Episodes are those trained on, for one seed. " + over,
+		Note: "Utility on test scenarios, as the mean of the games that the stage trains on. Episodes are those played for training, by one seed. " + over,
 	}
 	for _, s := range stages {
 		if s.Runs == nil {
@@ -75,7 +76,8 @@ func trainedGamesTable(stages []runfolder.Stage) Table {
 func forgettingTable(stages []runfolder.Stage) Table {
 	t := Table{
 		Key: "forgetting", Title: "Forgetting", Labels: 2, Header: []string{"cascade", "order", "change since training"},
-		Note: "Test utility at the end of a cascade less that just after each game's own leg, as the mean of its games. Below 0 is forgetting.",
+		Note: "Test utility at the end of a cascade less that just after each game's own leg, as the mean of all its games but the last. " +
+			"Below 0 is forgetting.",
 	}
 	for _, s := range stages {
 		if s.Forgetting == nil {
@@ -92,19 +94,25 @@ func forgettingTable(stages []runfolder.Stage) Table {
 
 func distillationTable(stages []runfolder.Stage) Table {
 	t := Table{
-		Key: "distillation", Title: "Distillation", Labels: 1, Header: []string{"stage", "steps", "teachers", "student less teachers", "gap closed"},
-		Note: "The gap closed is (after - before) / (teachers - before), on test scenarios.",
+		Key: "distillation", Title: "Distillation", Labels: 2, Header: []string{"stage", "games dropped", "steps", "teachers", "student less teachers", "gap closed"},
+		Note: "The gap closed is (after - before) / (teachers - before), on test scenarios of the games that were taught. " +
+			"It is given only where the teachers' lead is clear of 0.",
 	}
 	for _, s := range stages {
 		if s.Teachers == nil {
 			continue
 		}
+		dropped := slices.DeleteFunc(slices.Clone(s.Games), func(game string) bool {
+			_, taught := s.Teachers[game]
+			return taught
+		})
 		closed := missing
 		if s.GapClosed != nil {
 			closed = fmt.Sprintf("%.1f%%", 100**s.GapClosed)
 		}
 		t.Rows = append(t.Rows, []string{
-			s.Name, strconv.Itoa(s.Runs[0].Steps), shownEstimate(plain, s.Teachers[runfolder.All]), shownEstimate(signed, s.Shortfall[runfolder.All]), closed,
+			s.Name, cmp.Or(strings.Join(dropped, ", "), "none"), strconv.Itoa(s.Runs[0].Steps),
+			shownEstimate(plain, s.Teachers[runfolder.All]), shownEstimate(signed, s.Shortfall[runfolder.All]), closed,
 		})
 	}
 	return t
@@ -114,7 +122,7 @@ func transferTable(s runfolder.Stage) Table {
 	t := Table{
 		Key: "transfer-" + s.Name, Title: "Matrix of the stage " + s.Name, Labels: 1, Header: slices.Concat([]string{"donor"}, s.Games, []string{"out-transfer"}),
 		Note: "The utility of the row's specialist in the column's game, less the base's, on test scenarios. A star marks a cell whose " +
-			"95% interval excludes 0. Out-transfer is the mean of a row's other games.",
+			"95% interval excludes 0. Out-transfer is the mean of a row's other games. A cascade's order comes from the matrix on val scenarios.",
 	}
 	for i, donor := range s.Games {
 		row := []string{donor}

@@ -33,7 +33,7 @@ func (s Series) Starts(first, n int) (episodes []Pending) {
 	}
 	p.settle()
 	for start := first; start < first+n; start++ {
-		scenario := sync.OnceValue(func() gym.Scenario { return p.scenario(s.Game, start) })
+		scenario := sync.OnceValue(func() gym.Scenario { return s.Scenario(start) })
 		for nth := start * p.settings.Group; nth < (start+1)*p.settings.Group; nth++ {
 			episodes = append(episodes, func(ctx context.Context) (*gym.Episode, gym.Scenario, error) {
 				e, err := p.playOn(ctx, job{&p.lineups[0], s.Game, nth, nth}, scenario())
@@ -42,6 +42,11 @@ func (s Series) Starts(first, n int) (episodes []Pending) {
 		}
 	}
 	return episodes
+}
+
+// Scenario is that of a group.
+func (s Series) Scenario(start int) gym.Scenario {
+	return (&Plan{seed: s.Seed, settings: s.Settings}).scenario(s.Game, start)
 }
 
 // Identify says what decides an agent's play, and gives its model's version if that is known.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -51,6 +52,7 @@ type Leg struct {
 	Step     int `json:"step"`
 	Episodes int `json:"episodes"`
 	Errors   int `json:"errors"`
+	Samples  int `json:"samples"` // that reached an update
 	// Starts counts the groups that each game has had.
 	Starts map[string]int `json:"starts"`
 	// Val is the latest validation, and KeptVal that of the step whose weights are to be kept.
@@ -70,8 +72,9 @@ func HasSeeds(root string) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), "seed-") })
 }
 
-// CheckRoot refuses a folder that a run may not write to. several is set for a run with a folder for each seed.
-func CheckRoot(root string, resume, several bool) error {
+// CheckRoot refuses a folder that a run may not write to. count is above 0 for a run with a folder for each
+// seed, from first on.
+func CheckRoot(root string, resume bool, first uint64, count int) error {
 	entries, err := os.ReadDir(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -79,11 +82,16 @@ func CheckRoot(root string, resume, several bool) error {
 	if err != nil {
 		return fmt.Errorf("%w: --out must name a folder", err)
 	}
+	if resume = resume || isBlank(root); count > 0 && len(entries) > 0 {
+		resume = resume || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			return !strings.HasPrefix(e.Name(), ".") && !isBlank(filepath.Join(root, e.Name()))
+		})
+	}
 	// A run that was killed before its first state leaves only these.
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return strings.HasPrefix(e.Name(), ".") || e.Name() == stateFile+unfinished
 	})
-	single, seeds := Exists(filepath.Join(root, stateFile)), HasSeeds(root)
+	single, seeds, several := Exists(filepath.Join(root, stateFile)), HasSeeds(root), count > 0
 	switch {
 	case len(entries) == 0:
 		return nil
@@ -95,6 +103,30 @@ func CheckRoot(root string, resume, several bool) error {
 		return fmt.Errorf("%s was trained without --seeds: leave it out, or choose another --out", root)
 	case seeds && !several:
 		return fmt.Errorf("%s was trained with --seeds: give it again, or choose another --out", root)
+	}
+	for _, entry := range entries {
+		number, isSeed := strings.CutPrefix(entry.Name(), "seed-")
+		if seed, err := strconv.ParseUint(number, 10, 64); isSeed && err == nil && seed-first >= uint64(count) {
+			return fmt.Errorf("%s has seed %d, which this run would leave out of its summary: keep --seed as it was, and do not lower --seeds", root, seed)
+		}
+	}
+	return nil
+}
+
+// isBlank reports whether a run stopped before it had any weights, as it does for a model that cannot be opened.
+// It has nothing to lose, so the corrected command needs no --resume.
+func isBlank(dir string) bool {
+	return Exists(filepath.Join(dir, stateFile)) && !Exists(filepath.Join(dir, "checkpoints")) && !Exists(filepath.Join(dir, summaryFile))
+}
+
+// CheckCheckpoint refuses what cannot be one checkpoint, whatever its learner: a whole run, or a folder of folders.
+func CheckCheckpoint(dir string) error {
+	entries, err := os.ReadDir(dir)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: a checkpoint is a folder, such as RUN/checkpoints/STAGE", err)
+	case Exists(filepath.Join(dir, stateFile)) || HasSeeds(dir) || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() }):
+		return fmt.Errorf("%s is not one checkpoint: name a run's stage as RUN#STAGE", dir)
 	}
 	return nil
 }
@@ -124,6 +156,9 @@ type Journal struct {
 func OpenJournal(dir string, seed uint64) (j *Journal, err error) {
 	j = &Journal{dir: dir}
 	if j.State, err = ReadState(dir); errors.Is(err, fs.ErrNotExist) {
+		if Exists(filepath.Join(dir, "checkpoints")) {
+			return nil, fmt.Errorf("%s has checkpoints but no %s to say how they were made: restore that, or delete the folder", dir, stateFile)
+		}
 		j.State = State{Version: version, Seed: seed, Legs: map[string]*Leg{}}
 		err = WriteJSON(filepath.Join(dir, stateFile), j.State)
 	}

@@ -29,12 +29,13 @@ type Stage struct {
 	Changes    map[string]Change  `json:"changes,omitempty"` // by game, and All
 	Runs       []Run              `json:"runs,omitempty"`    // one for each seed
 
-	// Forgetting is a cascade's utility in a game at the end, less what it was just after training on it.
+	// Forgetting is a cascade's utility in a game at the end, less what it was just after training on it. The
+	// last game has none.
 	Forgetting map[string]Estimate `json:"forgetting,omitempty"`
-	// Teachers is their utility, and Shortfall the student's less theirs.
+	// Teachers is their utility, and Shortfall the student's less theirs, in the games that no seed dropped.
 	Teachers  map[string]Estimate `json:"teachers,omitempty"`
 	Shortfall map[string]Estimate `json:"shortfall,omitempty"`
-	// GapClosed is (after - before) / (teachers - before) over all games, where the teachers lead.
+	// GapClosed is (after - before) / (teachers - before) over those games, where the teachers clearly lead.
 	GapClosed *float64 `json:"gap_closed,omitempty"`
 
 	Transfer *Transfer `json:"transfer,omitempty"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/internal/learner/builtin"
+	"github.com/socialrl-gym/socialrl/internal/learner/hf"
 	"github.com/socialrl-gym/socialrl/internal/report/page"
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
@@ -23,7 +24,7 @@ const refreshEvery = time.Minute
 
 // Backends returns the learners that a recipe can name.
 func Backends() map[string]curricula.Backend {
-	return map[string]curricula.Backend{"builtin": builtin.Backend{}}
+	return map[string]curricula.Backend{"builtin": builtin.Backend{}, "hf": hf.Backend{}}
 }
 
 // Run trains, and leaves a report of what was done even if the run stops early. o needs Progress and Warn.

@@ -32,7 +32,7 @@ func (m *Matrix) CSV() []byte {
 	return text.Bytes()
 }
 
-const layout = "a matrix has a header such as donor,dond,casino, then a row for each of those games"
+const layout = "a matrix has a header such as donor,dond,casino, then a row for each of those games, with its name first"
 
 // A row is a line that holds something, without empty cells at its end.
 type row struct {
@@ -47,15 +47,16 @@ func Read(path string) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	// The right separator is the one under which most rows are named in a header.
 	var table []row
 	most := 0
 	for _, separator := range ",;\t" {
-		rows := split(text, separator)
+		rows := withoutEmptyColumns(split(text, separator))
 		for i, header := range rows[:min(len(rows), 50)] {
 			named := 0
 			for _, r := range rows[i+1:] {
-				if r.cells[0] != "" && names.Index(r.cells[0], header.cells[1:]) >= 0 {
+				if r.cells[0] != "" && !decimal.MatchString(spelling.Replace(r.cells[0])) && names.Index(r.cells[0], header.cells[1:]) >= 0 {
 					named++
 				}
 			}
@@ -95,6 +96,19 @@ func split(text []byte, separator rune) (rows []row) {
 			rows = append(rows, row{line, cells})
 		}
 	}
+}
+
+func withoutEmptyColumns(rows []row) []row {
+	for column := 0; slices.ContainsFunc(rows, func(r row) bool { return column < len(r.cells) }); {
+		if slices.ContainsFunc(rows, func(r row) bool { return column < len(r.cells) && r.cells[column] != "" }) {
+			column++
+			continue
+		}
+		for i, r := range rows {
+			rows[i].cells = slices.Delete(r.cells, min(column, len(r.cells)), min(column+1, len(r.cells)))
+		}
+	}
+	return rows
 }
 
 func parse(header row, rows []row) (m *Matrix, line int, err error) {

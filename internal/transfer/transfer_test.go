@@ -85,12 +85,13 @@ func readText(t *testing.T, text string) (*Matrix, error) {
 func TestAMatrixReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want := &Matrix{[]string{"dond", "job"}, [][]float64{{0.1, -0.25}, {0.5, 0}}}
 	for name, text := range map[string]string{
-		"as written":     string(want.CSV()),
-		"windows":        "\ufeffdonor,dond,job\r\ndond,0.1,-0.25\r\njob,0.5,0\r\n",
-		"semicolons":     "donor;dond;job\ndond;0,1;-0,25\njob;0,5;0\n",
-		"quoted commas":  "donor,dond,job\ndond,\"0,1\",\"-0,25\"\njob,\"0,5\",0\n",
-		"tabs":           "\tdond\tjob\ndond\t.1\t−0.25\njob\t+0.5\t0\n",
-		"title and gaps": "Transfer, run 3,,\n\n,,\nDonor, Dond , JOB,\n\njob,5e-1,0,\n,,\n DOND ,0.1,-0.25,\n",
+		"as written":             string(want.CSV()),
+		"windows":                "\ufeffdonor,dond,job\r\ndond,0.1,-0.25\r\njob,0.5,0\r\n",
+		"old mac, empty columns": ",donor,,dond,job\r,dond,,0.1,-0.25\r,job,,0.5,0\r",
+		"semicolons":             "donor;dond;job\ndond;0,1;-0,25\njob;0,5;0\n",
+		"quoted commas":          "donor,dond,job\ndond,\"0,1\",\"-0,25\"\njob,\"0,5\",0\n",
+		"tabs":                   "\tdond\tjob\ndond\t.1\t−0.25\njob\t+0.5\t0\n",
+		"title and gaps":         "Transfer, run 3,,\n\n,,\nDonor, Dond , JOB,\n\njob,5e-1,0,\n,,\n DOND ,0.1,-0.25,\n",
 	} {
 		m, err := readText(t, text)
 		require.NoError(t, err, name)
@@ -104,6 +105,7 @@ func TestAMatrixReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestABadMatrixIsRefusedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "holds no transfer matrix",
+		"a,b,donor\n0,1,a\n1,0,b\n":              "with its name first",
 		"donor,a\na,1\n":                         ":1: the header names 1 game",
 		"donor,a,b\na,0,1\n":                     ":1: the column b has no row",
 		"donor,a,a\na,0,1\n":                     `:1: the column "a" is blank or given twice`,

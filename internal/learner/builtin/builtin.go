@@ -22,17 +22,17 @@ import (
 type settings struct {
 	Hidden           int     `json:"hidden" range:"1,1024" run:"only"`
 	LearningRate     float64 `json:"learning_rate" range:"0,"`
-	CriticRate       float64 `json:"critic_rate" range:"0,"`
+	CriticRate       float64 `json:"critic_rate" range:"0," for:"ppo"`
 	Schedule         string  `json:"schedule" choose:"linear,constant"`
 	Epochs           int     `json:"epochs" range:"1,1000"`
 	Minibatch        int     `json:"minibatch" range:"1,1000000"`
 	MaxGradNorm      float64 `json:"max_grad_norm" range:"1e-9,"`
-	ClipLow          float64 `json:"clip_low" range:"0,1"`
-	ClipHigh         float64 `json:"clip_high" range:"0,"`
-	Lambda           float64 `json:"lambda" range:"0,1"`
-	Entropy          float64 `json:"entropy" range:"0,"`
+	ClipLow          float64 `json:"clip_low" range:"0,1" for:"ppo,grpo"`
+	ClipHigh         float64 `json:"clip_high" range:"0," for:"ppo,grpo"`
+	Lambda           float64 `json:"lambda" range:"0,1" for:"ppo"`
+	Entropy          float64 `json:"entropy" range:"0," for:"ppo,grpo"`
 	PredictionWeight float64 `json:"prediction_weight" range:"0,"`
-	Smoothing        float64 `json:"smoothing" range:"0,1"`
+	Smoothing        float64 `json:"smoothing" range:"0,1" for:"sft,distill"`
 }
 
 func defaults(method curricula.Method) settings {
@@ -50,17 +50,20 @@ func defaults(method curricula.Method) settings {
 type Backend struct{}
 
 // Check implements [curricula.Backend].
-func (Backend) Check(run, stage curricula.Settings) error {
-	return learner.Decode(new(defaults("")), run, stage)
+func (Backend) Check(setup curricula.Setup, method curricula.Method, stage curricula.Settings) error {
+	if setup.Machine != nil {
+		return &curricula.SettingError{Key: "machine", Err: errors.New("is not for the built-in learner: remove it")}
+	}
+	return learner.Decode(new(defaults(method)), method, setup.Settings, stage)
 }
 
 // Open implements [curricula.Backend].
-func (Backend) Open(_ context.Context, run curricula.Settings, seed uint64) (curricula.Learner, error) {
+func (Backend) Open(_ context.Context, setup curricula.Setup) (curricula.Learner, error) {
 	s := defaults("")
-	if err := learner.Decode(&s, run, nil); err != nil {
+	if err := learner.Decode(&s, "", setup.Settings, nil); err != nil {
 		return nil, err
 	}
-	return &trainer{network: policy.New(s.Hidden, seed), teachers: map[string]*policy.Network{}}, nil
+	return &trainer{network: policy.New(s.Hidden, setup.Seed), teachers: map[string]*policy.Network{}}, nil
 }
 
 type trainer struct {

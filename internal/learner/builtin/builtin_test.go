@@ -20,7 +20,7 @@ import (
 
 func open(t *testing.T, seed uint64) *trainer {
 	t.Helper()
-	l, err := Backend{}.Open(t.Context(), curricula.Settings{"hidden": 5}, seed)
+	l, err := Backend{}.Open(t.Context(), curricula.Setup{Settings: curricula.Settings{"hidden": 5}, Seed: seed})
 	require.NoError(t, err)
 	return l.(*trainer)
 }
@@ -183,12 +183,13 @@ func TestThePredictionHeadLearnsOnlyIfItIsOn(t *testing.T) {
 
 func TestSettingsAreChecked(t *testing.T) {
 	for want, c := range map[string][2]curricula.Settings{
-		`did you mean "learning_rate"`:   {{"learning_rte": 0.1}},
-		"epochs: must be a whole number": {{"epochs": 1.5}},
-		"lambda: must be from 0 to 1":    {nil, {"lambda": 2}},
-		"entropy: must be a number":      {{"entropy": math.NaN()}},
-		"hidden: holds for the whole":    {nil, {"hidden": 8}},
+		`did you mean "learning_rate"`:    {{"learning_rte": 0.1}},
+		"epochs: must be a whole number":  {{"epochs": 1.5}},
+		"lambda: must be from 0 to 1":     {nil, {"lambda": 2}},
+		"entropy: must be a number":       {{"entropy": math.NaN()}},
+		"smoothing: has no effect on ppo": {nil, {"smoothing": 0.1}},
+		"hidden: holds for the whole":     {nil, {"hidden": 8}},
 	} {
-		assert.ErrorContains(t, Backend{}.Check(c[0], c[1]), want)
+		assert.ErrorContains(t, Backend{}.Check(curricula.Setup{Settings: c[0]}, curricula.PPO, c[1]), want)
 	}
 }

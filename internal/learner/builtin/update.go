@@ -30,7 +30,7 @@ func inShards(n int, work func(shard, from, to int)) {
 func (t *trainer) Update(ctx context.Context, u curricula.Update) (map[string]float64, error) {
 	defer t.played.Clear()
 	o := &objective{defaults(u.Method), u.Method, u.CriticOnly}
-	if err := learner.Decode(&o.settings, u.Settings, nil); err != nil {
+	if err := learner.Decode(&o.settings, u.Method, u.Settings, nil); err != nil {
 		return nil, err
 	}
 	if u.Step == 1 {

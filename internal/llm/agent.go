@@ -58,6 +58,15 @@ func (a *Agent) Connect(ctx context.Context, demand Demand, warn func(string)) (
 	return err
 }
 
+// Settle stands in for Connect where the server is known to work, and the client has its context.
+func (a *Agent) Settle(demand Demand, warn func(string)) (err error) {
+	if _, err := a.fit(demand, a.client.Context, warn); err != nil {
+		return err
+	}
+	a.settings, err = a.marshalSettings()
+	return err
+}
+
 // Join implements [gym.Agent].
 func (a *Agent) Join(seating gym.Seating) gym.Player {
 	return &player{agent: a, seating: seating, snapshot: a.client.Snapshot}

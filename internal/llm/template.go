@@ -24,7 +24,19 @@ func ReadTemplate(path string) (*Template, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the brief: %w", err)
 	}
-	parsed, err := template.New(path).Option("missingkey=error").Parse(string(text))
+	return parseTemplate(path, string(text))
+}
+
+// ParseTemplate is [ReadTemplate] for text at hand, which errors call name. No text gives nil.
+func ParseTemplate(name, text string) (*Template, error) {
+	if text == "" {
+		return nil, nil
+	}
+	return parseTemplate(name, text)
+}
+
+func parseTemplate(name, text string) (*Template, error) {
+	parsed, err := template.New(name).Option("missingkey=error").Parse(text)
 	if err != nil {
 		return nil, err
 	}

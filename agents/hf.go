@@ -1,0 +1,60 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/model"
+	"github.com/socialrl-gym/socialrl/internal/pyservice"
+)
+
+// hfConcurrency is how many episodes an hf: model plays at once unless told: it is faster in batches.
+const hfConcurrency = 16
+
+// prepareHF gives a checkpoint the cap and the brief that it was judged with, unless it is given others.
+func (m *modelAgent) prepareHF(client *model.Client) error {
+	habits, err := pyservice.HabitsOf(client.Model)
+	if err != nil {
+		return err
+	}
+	if client.Schema != nil && *client.Schema {
+		return errors.New("an hf: model cannot be held to a schema: turn schema off, or serve the model with Ollama or vLLM")
+	}
+	if client.ForService(pyservice.Current); client.Cap() == 0 {
+		client.MaxTokens = habits.MaxTokens
+	}
+	if m.brief == nil {
+		m.brief, err = llm.ParseTemplate(client.Model, habits.Brief)
+	}
+	return err
+}
+
+// serve starts a service for an hf: model, which lasts until the roster is closed.
+func (r *Roster) serve(ctx context.Context, m *modelAgent) error {
+	service, err := pyservice.Start(ctx, pyservice.Launch{})
+	if err == nil {
+		r.services = append(r.services, service)
+		batch := cmp.Or(m.config.Concurrency, r.options.Concurrency, hfConcurrency)
+		_, err = service.Command(ctx, "open", pyservice.Object{"settings": pyservice.Object{"model": m.config.Model, "sample_batch": batch}})
+	}
+	if err != nil {
+		if err = fmt.Errorf("agent %s: %w", m.Name(), err); pyservice.IsUsersFault(err) {
+			return settingsError{err}
+		}
+		return err
+	}
+	m.address, m.Client().Key = service.ChatURL(), service.Token
+	return nil
+}
+
+// Close stops the services that Connect started for hf: models, and reports any that had died. They also stop
+// when this program ends.
+func (r *Roster) Close() (err error) {
+	for _, service := range r.services {
+		err = errors.Join(err, service.Close())
+	}
+	return err
+}

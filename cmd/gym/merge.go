@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/socialrl-gym/socialrl/internal/pyservice"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+)
+
+func mergeCommand() *cobra.Command {
+	out, dtype := "", "float16"
+	cmd := &cobra.Command{
+		Use:   "merge CHECKPOINT --out DIR",
+		Short: "Write a language-model checkpoint as a plain Hugging Face folder, for Ollama or vLLM",
+		Example: `  gym merge runs/smol/checkpoints/ppo --out negotiator
+  ollama create negotiator -f negotiator/Modelfile`,
+		Args: arguments(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if out == "" {
+				return rollout.BadInput(errors.New("name a folder for the model, as in --out negotiator"))
+			}
+			err := pyservice.Merge(cmd.Context(), strings.TrimPrefix(args[0], "hf:"), out, dtype)
+			if pyservice.IsUsersFault(err) {
+				return rollout.BadInput(err)
+			}
+			if err == nil {
+				cmd.PrintErrln("Wrote", out)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the `folder` for the model, which must be new or empty")
+	cmd.Flags().Var(choice{&dtype, []string{"float16", "bfloat16", "float32"}}, "dtype", "of the weights: `float16|bfloat16|float32`")
+	return cmd
+}

@@ -1,0 +1,146 @@
+package hf
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/curricula"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/model"
+	"github.com/socialrl-gym/socialrl/internal/pyservice"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+)
+
+const (
+	logFile = "learner.log"
+	// textEpisodes is how many episodes of each game a new tokenizer is made from.
+	textEpisodes = 300
+)
+
+// Backend makes language-model learners.
+type Backend struct{}
+
+// Check implements [curricula.Backend].
+func (Backend) Check(setup curricula.Setup, method curricula.Method, stage curricula.Settings) error {
+	_, err := read(setup, stage, method)
+	return err
+}
+
+// Open implements [curricula.Backend].
+func (Backend) Open(ctx context.Context, setup curricula.Setup) (_ curricula.Learner, err error) {
+	t := &trainer{setup: setup}
+	if t.settings, err = read(setup, nil, ""); err != nil {
+		return nil, err
+	}
+	if err = t.connect(ctx); err == nil {
+		err = t.open(ctx)
+	}
+	if pyservice.IsUsersFault(err) {
+		err = rollout.BadInput(err)
+	}
+	if err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+func (t *trainer) connect(ctx context.Context) (err error) {
+	m := t.settings.machine
+	if m.URL != "" {
+		token := strings.TrimSpace(os.Getenv(pyservice.TokenEnv))
+		if token == "" {
+			return rollout.BadInput(fmt.Errorf("%s is not set. Fix: export it with the token of the learner at the recipe's url", pyservice.TokenEnv))
+		}
+		address, _ := model.ParseURL(m.URL) // it has been checked
+		t.service = pyservice.Reach(address, token)
+		return nil
+	}
+	if _, err := pyservice.Python(ctx); err != nil { // before the folder has anything in it
+		return err
+	}
+	if err := os.MkdirAll(t.setup.Out, 0o777); err != nil {
+		return err
+	}
+	if t.log, err = os.OpenFile(filepath.Join(t.setup.Out, logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+		return err
+	}
+	t.service, err = pyservice.Start(ctx, pyservice.Launch{Processes: m.Processes, OnCPU: m.Device == "cpu", Log: t.log})
+	return err
+}
+
+func (t *trainer) open(ctx context.Context) error {
+	body := pyservice.Object{"settings": t.settings.wire(), "seed": t.setup.Seed, "train": true}
+	if t.settings.Model == scratch {
+		var all [][]string
+		for _, game := range t.setup.Games {
+			conversations, err := sampleConversations(ctx, game, t.setup.MaxTurns, t.settings.brief, textEpisodes)
+			if err != nil {
+				return err
+			}
+			for _, conversation := range conversations {
+				texts := []string{}
+				for _, segment := range conversation {
+					texts = append(texts, segment.Content)
+				}
+				all = append(all, texts)
+			}
+		}
+		body["conversations"] = all
+	}
+	answer, err := t.command(ctx, "open", body)
+	if err != nil {
+		return err
+	}
+	t.context, t.concurrency = int(answer.Get("context").Int()), t.settings.machine.SampleBatch*int(answer.Get("processes").Int())
+	t.endpoint = model.NewEndpoint(t.service.ChatURL(), t.concurrency, 0)
+	if t.settings.machine.VLLM != "" {
+		t.vllm, t.concurrency = newVLLM(t.settings.machine), t.settings.machine.VLLMConcurrency
+	}
+	_, err = t.Agent(ctx, curricula.AgentRequest{Name: t.settings.Model}) // finds a context that is too small, or no vLLM
+	return rollout.BadInput(err)
+}
+
+// sampleConversations has the scripted negotiators play train scenarios, and gives them as a model would have.
+func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief *llm.Template, n int) (all [][]gym.Segment, err error) {
+	roster, err := agents.NewRoster(agents.Options{})
+	if err != nil {
+		return nil, err
+	}
+	pool, err := roster.Pool("default")
+	if err != nil {
+		return nil, err
+	}
+	series := rollout.Series{Game: game, Opponents: pool, Settings: rollout.Settings{Split: gym.Train, Group: 1, MaxTurns: maxTurns}}
+	for i := range n {
+		series.Agent = pool[i/len(pool)%len(pool)]
+		e, scenario, err := series.Starts(i, 1)[0](ctx)
+		if err != nil {
+			return nil, err
+		}
+		for seat := range e.Seats {
+			if !e.Seats[seat].Trainee {
+				continue
+			}
+			conversation, err := llm.Transcribe(e, scenario, seat, brief, false)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, conversation)
+		}
+	}
+	return all, nil
+}
+
+func longestEpisode(setup curricula.Setup) (turns int) {
+	for _, game := range setup.Games {
+		turns = max(turns, cmp.Or(setup.MaxTurns, game.Info().MaxTurns))
+	}
+	return turns
+}

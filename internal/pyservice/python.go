@@ -1,0 +1,46 @@
+// Package pyservice starts the Python package's learner service, or reaches one by URL, and sends it commands.
+package pyservice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// pythonEnv names the interpreter, where the usual search would not find it.
+const pythonEnv = "GYM_PYTHON"
+
+// ErrMissing matches the error for a Python that lacks the package.
+var ErrMissing = errors.New("the Python package socialrl is not installed")
+
+// findMissing prints the modules that cannot be found, without the seconds that importing them takes.
+const findMissing = `import importlib.util as u
+print(*[m for m in ("socialrl", "torch", "transformers", "peft", "accelerate") if not u.find_spec(m)])`
+
+// Python returns an interpreter that has the package: GYM_PYTHON, or the .venv that `make python` leaves beside
+// bin/gym, or python3.
+func Python(ctx context.Context) (string, error) {
+	python := os.Getenv(pythonEnv)
+	if self, err := os.Executable(); python == "" && err == nil {
+		python, _ = exec.LookPath(filepath.Join(filepath.Dir(self), "..", ".venv", "bin", "python"))
+	}
+	if python == "" {
+		python = "python3"
+	}
+	missing, err := exec.CommandContext(ctx, python, "-c", findMissing).Output()
+	problem := "cannot import " + strings.Join(strings.Fields(string(missing)), ", ")
+	switch {
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case err != nil:
+		problem = fmt.Sprintf("does not run (%v)", err)
+	case strings.TrimSpace(string(missing)) == "":
+		return python, nil
+	}
+	return "", fmt.Errorf("%w: %s %s. Fix: in a clone of the gym run `pip install ./python`, or `make python` and then "+
+		"`source .venv/bin/activate`; or set %s to a Python that has it", ErrMissing, python, problem, pythonEnv)
+}

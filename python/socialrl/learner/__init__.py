@@ -1,0 +1,15 @@
+"""A service that samples from a Hugging Face causal model and trains it, for `gym train` and `hf:` agents.
+
+Its protocol with the gym is private, and so is everything in this package.
+"""
+
+# The gym and the service must agree on this. Raise it with any change to the commands.
+PROTOCOL = 1
+
+
+class Refusal(Exception):
+    """A request that cannot be served. The message says why and what to do; nothing has changed."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status

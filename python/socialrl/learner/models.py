@@ -1,0 +1,126 @@
+"""Opening a Hugging Face model or adapter, with or without weights to train."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers.pytorch_utils import Conv1D
+
+from . import Refusal
+from .chat import Chat
+from .settings import Settings
+
+ADAPTER_CONFIG = "adapter_config.json"
+
+
+@dataclass
+class Model:
+    network: Any
+    chat: Chat
+
+    @property
+    def context(self) -> int:
+        """In tokens; 0 if the model does not say."""
+        return getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 0
+
+
+def base_of(name: str) -> str | None:
+    """The model that a folder's adapter is for, or None if it holds no adapter."""
+    path = Path(name, ADAPTER_CONFIG)
+    return json.loads(path.read_text())["base_model_name_or_path"] if path.is_file() else None
+
+
+def playing_dtype(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if device.type == "cuda" and torch.cuda.is_bf16_supported() else torch.float32
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=playing_dtype(device) == torch.bfloat16)
+
+
+def open_model(name: str, device: torch.device, dtype: torch.dtype, *, trainable_adapter: bool = False) -> Model:
+    base = base_of(name)
+    try:
+        config = AutoConfig.from_pretrained(base or name)
+        # The fused attention cannot cap its scores.
+        attention = "eager" if getattr(config, "attn_logit_softcapping", None) else None
+        network = AutoModelForCausalLM.from_pretrained(base or name, dtype=dtype, attn_implementation=attention)
+        tokenizer = AutoTokenizer.from_pretrained(base or name)
+        if base:
+            network = PeftModel.from_pretrained(network, name, is_trainable=trainable_adapter)
+    except Exception as error:  # the libraries raise many kinds for a bad name or a damaged file
+        what = f"{name} (an adapter for {base})" if base else name
+        raise Refusal(f"cannot open {what}: {error}\nFix: name a causal language model on Hugging Face, or its folder") from error
+    return assemble(network.to(device), tokenizer)
+
+
+def assemble(network: Any, tokenizer: Any) -> Model:
+    stop = network.generation_config.eos_token_id
+    return Model(network.eval(), Chat(tokenizer, [stop] if isinstance(stop, int) else stop or ()))
+
+
+def open_to_train(name: str, settings: Settings, device: torch.device) -> Model:
+    """Under LoRA a whole model gets a new adapter, and with full weights an adapter is merged into its base."""
+    lora = settings.lora_rank > 0
+    # Small updates would vanish in the rounding of bfloat16. Adapters are float32 whatever their base.
+    model = open_model(name, device, playing_dtype(device) if lora else torch.float32, trainable_adapter=lora)
+    adapted = isinstance(model.network, PeftModel)
+    if lora and not adapted:
+        model.network = add_adapter(model.network, settings)
+    elif adapted and not lora:
+        model.network = model.network.merge_and_unload().requires_grad_(True)
+    ready_to_train(model.network, settings)
+    return model
+
+
+def add_adapter(network: Any, settings: Settings) -> Any:
+    depth = network.config.get_text_config().num_hidden_layers
+    first = max(0, depth - (settings.lora_layers or depth))
+
+    def wanted(name: str, module: torch.nn.Module) -> bool:
+        parts = name.split(".")
+        layer = next((int(part) for part in parts if part.isdigit()), -1)
+        named = not settings.lora_targets or parts[-1] in settings.lora_targets
+        return isinstance(module, torch.nn.Linear | Conv1D) and layer >= first and named
+
+    targets = [name for name, module in network.named_modules() if wanted(name, module)]
+    if not targets:
+        raise Refusal(f"{settings.model} has no linear layer called {' or '.join(settings.lora_targets)}: correct lora_targets")
+    config = LoraConfig(
+        task_type="CAUSAL_LM",
+        r=settings.lora_rank,
+        lora_alpha=settings.lora_alpha or 2 * settings.lora_rank,
+        target_modules=targets,
+        fan_in_fan_out=isinstance(network.get_submodule(targets[0]), Conv1D),
+    )
+    return get_peft_model(network, config).eval()
+
+
+def ready_to_train(network: Any, settings: Settings) -> None:
+    """Turns dropout off for good: with it, recomputed log-probs would differ from those sampled."""
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0
+        for name, value in vars(module).items():
+            if "dropout" in name and isinstance(value, float):
+                setattr(module, name, 0.0)
+    if settings.gradient_checkpointing:
+        network.activation_checkpointing_enable()
+
+
+def snapshot(name: str, network: Any) -> str:
+    """Names a model's weights: by their content if they are in a folder, else by the hub's commit."""
+    if not Path(name).is_dir():
+        return f"{name}@{getattr(network.config, '_commit_hash', None) or 'unknown'}"
+    digest = hashlib.sha256()
+    for path in sorted(p for pattern in ("*model*.safetensors", "*model*.bin") for p in Path(name).glob(pattern)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    if base := base_of(name):
+        digest.update(snapshot(base, network).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,88 @@
+"""One update: minibatches of whole episodes, shared among the processes."""
+
+import math
+import random
+from collections import Counter
+from typing import Any
+
+import torch
+
+from . import Refusal
+from .episodes import Episode, played, taught
+from .objectives import Objective
+from .objectives.distill import Distill
+from .objectives.grpo import GRPO
+from .objectives.ppo import PPO
+from .objectives.sft import SFT
+from .optimiser import pace
+from .settings import Settings
+from .trainee import Trainee
+
+OBJECTIVES: dict[str, type[Objective]] = {"sft": SFT, "ppo": PPO, "grpo": GRPO, "distill": Distill}
+
+
+def read_episodes(trainee: Trainee, request: dict[str, Any]) -> list[Episode]:
+    if request["method"] == "sft":
+        episodes = [taught(sample["segments"], trainee.policy.chat) for sample in request["samples"]]
+    else:
+        episodes = [played(sample, trainee.version) for sample in request["samples"]]
+    episodes = [episode for episode in episodes if episode.sequences]  # the other seat may have ended it at once
+    context = trainee.policy.context
+    if context and (longest := max((episode.longest for episode in episodes), default=0)) > context:
+        raise Refusal(f"an episode takes {longest} tokens, and the model's context is {context}: lower max_turns")
+    return episodes
+
+
+def update(trainee: Trainee, request: dict[str, Any]) -> dict[str, float]:
+    """Returns each figure's mean over the tokens, and some counts. Every token of a minibatch weighs the same."""
+    settings, cluster, episodes = Settings.read(request["settings"]), trainee.cluster, read_episodes(trainee, request)
+    if request["step"] == 1:
+        trainee.start_afresh()
+    if not episodes:
+        return {}
+    objective = OBJECTIVES[request["method"]](trainee.policy, trainee.shelf, settings, request.get("start", ""))
+    rates = {"policy": settings.learning_rate}
+    if isinstance(objective, PPO):
+        objective.critic, objective.critic_only = trainee.need_critic(), request.get("critic_only", False)
+        rates = {"critic": settings.critic_rate} | ({} if objective.critic_only else rates)
+
+    random.Random(request["seed"]).shuffle(episodes)
+    count = math.ceil(len(episodes) / settings.minibatch)
+    minibatches = [episodes[i::count] for i in range(count)]
+    cluster.together(lambda: objective.prepare([e for minibatch in minibatches for e in minibatch[cluster.rank :: cluster.size]]))
+
+    sums: Counter[str] = Counter()
+    norms: list[float] = []
+    share = pace(settings, request["step"], request["steps"])
+    for minibatch in minibatches * settings.epochs:
+        sums.update(accumulate(objective, minibatch[cluster.rank :: cluster.size], sum(e.own_tokens for e in minibatch)))
+        lengths = [trainee.optimiser(part).step(share * rate, settings.max_grad_norm) for part, rate in rates.items()]
+        norms.append(lengths[-1] if all(map(math.isfinite, lengths)) else math.nan)
+    trainee.version += "policy" in rates
+
+    total: Counter[str] = Counter()
+    for part in cluster.gather(sums):
+        total.update(part)
+    tokens = sum(episode.own_tokens for episode in episodes)
+    return {name: value / (tokens * settings.epochs) for name, value in total.items()} | {
+        "grad_norm": sum(norms) / len(norms),
+        "trained_tokens": tokens,
+        "all_tokens": sum(len(sequence.ids) for episode in episodes for sequence in episode.sequences),
+        "split_sequences": sum(len(episode.sequences) - 1 for episode in episodes),
+    }
+
+
+def accumulate(objective: Objective, episodes: list[Episode], tokens: int) -> Counter[str]:
+    """Adds these episodes' part of the gradient of a mean over that many tokens."""
+    sums: Counter[str] = Counter()
+    # Gradient checkpointing works only in training mode, and sampling only outside it.
+    modules = [objective.policy.network, objective.critic or torch.nn.Identity()]
+    for module in modules:
+        module.train()
+    for batch in objective.batches(episodes):
+        figures = objective.measure(batch)
+        (figures["loss"].sum() / tokens).backward()
+        sums.update({name: by_token.sum().item() for name, by_token in figures.items()})
+    for module in modules:
+        module.eval()
+    return sums

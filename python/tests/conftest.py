@@ -1,0 +1,95 @@
+import pytest
+import torch
+
+from socialrl.learner import PROTOCOL, scratch
+from socialrl.learner.cluster import Cluster
+from socialrl.learner.service import CURRENT, Service
+from socialrl.learner.settings import Settings
+
+torch.set_num_threads(1)  # the models are tiny, and other tests run beside these
+
+TEXT = [["You are the buyer. Pay no more than $120.", "They offer $150.", '{"action": "offer", "price": 90}']] * 4
+OPENING = [{"role": "system", "content": TEXT[0][0]}, {"role": "user", "content": TEXT[0][1]}]
+
+
+class Gym:
+    """Drives a service as the gym does, with no HTTP between."""
+
+    def __init__(self, **settings):
+        self.service, self.settings = Service(Cluster()), settings
+        self.command("open", protocol=PROTOCOL, settings=settings, seed=1, train=True, conversations=TEXT)
+
+    @property
+    def trainee(self):
+        return self.service.trainee
+
+    def send(self, name, **body):
+        return self.service.run(name, {"session": "test", **body})
+
+    def command(self, name, **body):
+        status, answer = self.send(name, **body)
+        assert status == 200, answer
+        return answer
+
+    def ask(self, *requests):
+        usual = {"model": CURRENT, "messages": OPENING, "max_tokens": 6, "seed": 0, "return_token_ids": True, "logprobs": True}
+        return self.service.complete([usual | request for request in requests])
+
+    def play(self, seed, turns=2, reward=1.0, **request):
+        """Records a conversation as the gym's model agent does."""
+        segments, ids = [dict(message) for message in OPENING], []
+        for turn in range(turns):
+            messages = [{"role": s["role"], "content": s["content"]} for s in segments]
+            [(status, answer)] = self.ask({"messages": messages, "seed": 10 * seed + turn} | request)
+            assert status == 200, answer
+            prompt, choice = answer["prompt_token_ids"], answer["choices"][0]
+            extends = prompt[: len(ids)] == ids
+            segments[-1] |= {"token_ids": prompt[len(ids) :] if extends else prompt, "restart": not extends}
+            logprobs = [entry["logprob"] for entry in choice["logprobs"]["content"]]
+            recorded = {"token_ids": choice["token_ids"], "logprobs": logprobs, "policy_version": answer["policy_version"]}
+            segments += [choice["message"] | recorded, {"role": "user", "content": "They offer $140."}]
+            ids = prompt + choice["token_ids"]
+        return {"segments": segments, "reward": reward, "advantage": 2 * reward - 1}
+
+    def request(self, method, samples, step=1, settings=None, **more):
+        return {
+            "method": method,
+            "samples": samples,
+            "settings": self.settings | (settings or {}),
+            "step": step,
+            "steps": 9,
+            "seed": 3,
+        } | more
+
+    def update(self, *arguments, **options):
+        return self.command("update", **self.request(*arguments, **options))["figures"]
+
+    def save(self, folder):
+        folder.mkdir()
+        self.command("save", folder=str(folder))
+        return str(folder)
+
+    def weights(self):
+        return torch.cat([w.detach().flatten().clone() for w in self.trainee.policy.network.parameters() if w.requires_grad])
+
+
+def lesson(reply=TEXT[0][2]):
+    return {"segments": [*OPENING, {"role": "assistant", "content": reply}], "reward": 0}
+
+
+@pytest.fixture(scope="session")
+def base(tmp_path_factory):
+    """A folder that stands for a pretrained model. Its weights are large enough for its tokens to differ in chance."""
+    torch.manual_seed(0)
+    model = scratch.make_model(TEXT, Settings("scratch", width=64), torch.device("cpu"))
+    for weight in model.network.parameters():
+        weight.data += 0.1 * torch.randn_like(weight)
+    folder = tmp_path_factory.mktemp("base")
+    model.network.save_pretrained(folder)
+    model.chat.tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(params=[0, 4], ids=["full", "lora"])
+def gym(base, request):
+    return Gym(model=base, lora_rank=request.param, learning_rate=0.01)

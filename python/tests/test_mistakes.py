@@ -1,0 +1,137 @@
+"""Mistakes that other multi-turn trainers have made. Those about outages and groups are the gym's, and tested in Go."""
+
+import pytest
+import torch
+from conftest import OPENING, Gym
+
+from socialrl.learner import Refusal
+from socialrl.learner.completions import check_shape
+from socialrl.learner.episodes import Batch, Episode, Sequence, played, taught
+from socialrl.learner.objectives.distill import buckets, reverse_kl
+from socialrl.learner.objectives.ppo import PPO, returns
+from socialrl.learner.settings import Settings
+
+CPU = torch.device("cpu")
+
+
+def test_trained_ids_are_the_sampled_ids_even_for_an_unusual_split(gym):
+    chat, text = gym.trainee.policy.chat, "They offer"
+    unusual = [token for letter in text for token in chat.encode(letter)] + [chat.end_id]
+    assert chat.text(unusual) == text and unusual != chat.reply(text)
+    segments = [
+        OPENING[0],
+        OPENING[1] | {"token_ids": chat.prompt(OPENING)},
+        {"role": "assistant", "content": text, "token_ids": unusual, "logprobs": [-1.0] * len(unusual), "policy_version": 0},
+    ]
+    assert Batch([played({"segments": segments, "reward": 1}, 0)], CPU).targets.tolist() == unusual
+
+
+def test_a_template_that_rewrites_history_splits_the_sequence_and_is_counted(gym):
+    chat = gym.trainee.policy.chat
+    segments = [
+        *OPENING,
+        {"role": "assistant", "content": "<think>hm</think>No."},
+        OPENING[1],
+        {"role": "assistant", "content": "Yes."},
+    ]
+    assert len(taught(segments, chat).sequences) == 1
+    assert gym.update("sft", [{"segments": segments}])["split_sequences"] == 0
+
+    chat.tokenizer.chat_template = chat.tokenizer.chat_template.replace("m.content", "m.content.split('</think>')[-1]")
+    first, second = taught(segments, chat).sequences
+    assert first.ids == chat.prompt(OPENING) + chat.reply("<think>hm</think>No.")
+    assert second.ids == chat.prompt(segments[:4]) + chat.reply("Yes.")
+    assert sum(second.own) == len(chat.reply("Yes."))
+    assert gym.update("sft", [{"segments": segments}])["split_sequences"] == 1
+
+
+class JunkCritic:
+    """Has a value for every position, as a critic of its own does, and junk wherever the trainee did not write."""
+
+    body = True
+
+    def __init__(self, junk):
+        self.junk = junk
+
+    def __call__(self, batch, _):
+        return torch.where(batch.before_own, 0.3, self.junk)[batch.before_own]
+
+
+@pytest.mark.parametrize("trailing", [0, 3])
+@pytest.mark.parametrize("junk", [0.0, torch.nan])
+def test_the_reward_crosses_the_opponents_tokens(trailing, junk):
+    own = [False] + [bool(bit) for bit in (1, 1, 0, 0, 1, 1)] + [False] * trailing
+    episode = Episode([Sequence(list(range(len(own))), own)], reward=1)
+    figures = PPO(None, None, Settings("none"), critic=JunkCritic(junk), critic_only=True).measure(Batch([episode], CPU))
+    assert episode.notes["return"].tolist() == [1, 1, 1, 1]
+    assert episode.notes["advantage"].tolist() == pytest.approx([0.7] * 4)
+    assert figures["loss"].tolist() == pytest.approx([0.7**2 / 2] * 4)
+
+
+def test_the_reward_crosses_a_split_too():
+    episode = Episode([Sequence([1, 2, 3], [False, True, True]), Sequence([1, 4, 5, 6], [False, False, False, True])], reward=1)
+    PPO(None, None, Settings("none", gae_lambda=0.5), critic=JunkCritic(9.0), critic_only=True).measure(Batch([episode], CPU))
+    assert episode.notes["return"].tolist() == pytest.approx([0.475, 0.65, 1])
+    assert returns([0.2, 0.4, 0.7], 1, 0) == [0.4, 0.7, 1]
+
+
+def test_recomputed_at_the_sampling_temperature_the_ratio_is_one(gym):
+    gym.update("grpo", [gym.play(9)])  # so that an adapter is no longer zero
+
+    def first_step(sampling, temperature):
+        samples = [gym.play(seed, turns=3, **sampling) for seed in range(4)]
+        return gym.update("grpo", samples, settings={"temperature": temperature, "learning_rate": 0})
+
+    figures = first_step({"temperature": 0.6}, 0.6)
+    assert figures["step_kl"] < 1e-6 and figures["clip_share"] == 0
+    assert first_step({"temperature": 0.6}, 1)["step_kl"] > 0.01
+    assert first_step({"temperature": 0.6, "top_p": 0.5}, 0.6)["step_kl"] > 0.01
+
+
+def test_sampling_is_never_constrained():
+    with pytest.raises(Refusal, match="never constrained"):
+        check_shape({"model": "current", "messages": OPENING, "response_format": {"type": "json_object"}})
+
+
+def test_stale_weights_are_refused(gym):
+    old = gym.play(0)
+    gym.update("grpo", [old])
+    before = gym.weights()
+    status, answer = gym.send("update", **gym.request("grpo", [gym.play(1), old], step=2))
+    assert status == 409 and "policy version 0, and the weights are at 1" in answer["error"]["message"]
+    assert torch.equal(before, gym.weights())
+    (stale, _), (fresh, answer) = gym.ask({"policy_version": 0}, {"policy_version": 1})
+    assert (stale, fresh, answer["policy_version"]) == (400, 200, 1)
+
+
+def test_the_sampler_forgets_what_old_weights_computed(base):
+    gym = Gym(model=base, learning_rate=0.01)
+    sample = gym.play(0, turns=1)
+    messages = [{"role": s["role"], "content": s["content"]} for s in sample["segments"]]
+    gym.update("grpo", [sample])
+    [(_, answer)] = gym.ask({"messages": messages})
+    assert answer["usage"]["prompt_tokens_details"]["cached_tokens"] == 0
+
+
+def kl(student, teacher, k):
+    top = teacher.topk(k).indices
+    return reverse_kl(buckets(student, top), buckets(teacher, top))
+
+
+def test_with_its_tail_a_top_k_sum_is_a_kl():
+    torch.manual_seed(0)
+    student, teacher = (3 * torch.randn(2, 500, 40)).log_softmax(-1)
+    exact = (student.exp() * (student - teacher)).sum(-1)
+    assert (kl(student, teacher, 5) >= 0).all() and (kl(student, teacher, 5) <= exact + 1e-5).all()
+    assert kl(teacher, teacher, 5).abs().max() < 1e-6
+    assert torch.allclose(kl(student, teacher, 40), exact, atol=1e-5)
+
+    outside = torch.ones_like(teacher).scatter(-1, teacher.topk(5).indices, 0)
+    losses = torch.stack([kl((teacher + escape * outside).log_softmax(-1), teacher, 5) for escape in (0, 1, 2, 4)])
+    assert (losses.diff(dim=0) > 0).all()
+
+
+def test_the_kl_has_a_finite_gradient_when_there_is_no_tail():
+    logits = torch.randn(3, 8, requires_grad=True)
+    kl(logits.log_softmax(-1), torch.randn(3, 8).log_softmax(-1), 8).sum().backward()
+    assert logits.grad.isfinite().all() and logits.grad.abs().sum() > 0

@@ -1,0 +1,152 @@
+import json
+
+import pytest
+import torch
+import transformers
+from conftest import OPENING, TEXT, Gym, lesson
+
+from socialrl.learner import PROTOCOL, Refusal
+from socialrl.learner.episodes import Batch, played
+from socialrl.learner.forward import of_targets, predict
+from socialrl.learner.objectives.policy_gradient import clipped_surrogate
+from socialrl.merge import merge
+
+
+def test_sft_is_the_cross_entropy_of_the_trainees_tokens_alone(gym):
+    policy, replies = gym.trainee.policy, ["Yes.", TEXT[0][2] * 2]
+    prompt, total, tokens = policy.chat.prompt(OPENING), 0, 0
+    for reply in map(policy.chat.reply, replies):
+        loss = policy.network(input_ids=torch.tensor([prompt + reply]), labels=torch.tensor([[-100] * len(prompt) + reply])).loss
+        total, tokens = total + loss.item() * len(reply), tokens + len(reply)
+    figures = gym.update("sft", [lesson(reply) for reply in replies])
+    assert figures["loss"] == pytest.approx(total / tokens, rel=1e-4)
+    assert figures["trained_tokens"] == tokens
+
+
+def test_a_model_from_scratch_learns_a_reply():
+    gym = Gym(model="scratch", width=32, learning_rate=0.01, epochs=40)
+    gym.update("sft", [lesson()])
+    [(_, answer)] = gym.ask({"temperature": 0, "max_tokens": 30})
+    assert (answer["choices"][0]["message"]["content"], answer["choices"][0]["finish_reason"]) == (TEXT[0][2], "stop")
+
+
+@pytest.mark.parametrize("method", ["ppo", "grpo"])
+def test_the_rewarded_episode_grows_likelier(gym, method):
+    samples = [gym.play(0, reward=1), gym.play(1, reward=-1)]
+
+    def likelihoods():
+        batches = [Batch([played(sample, 0)], torch.device("cpu")) for sample in samples]
+        return [of_targets(predict(gym.trainee.policy.network, batch)[0], batch).sum().item() for batch in batches]
+
+    good, bad = likelihoods()
+    gym.update(method, samples, settings={"learning_rate": 1e-4})
+    assert likelihoods()[0] > good and likelihoods()[1] < bad
+
+
+def test_the_clips_are_separate():
+    ratios = torch.tensor([1.25, 1.3, 0.5, 0.75, 2]).requires_grad_()
+    figures = clipped_surrogate(ratios.log(), torch.tensor([1, 1, 1, -1, -1]), 0.2, 0.28)
+    assert figures["loss"].tolist() == pytest.approx([-1.25, -1.28, -0.5, 0.8, 2])
+    figures["loss"].sum().backward()
+    assert (ratios.grad == 0).tolist() == figures["clip_share"].tolist() == [False, True, False, True, False]
+
+
+@pytest.mark.parametrize("own_model", [False, True])
+def test_a_warm_up_trains_the_critic_and_not_the_policy(gym, base, own_model):
+    gym = Gym(**gym.settings, critic=base if own_model else "", critic_rate=0.003)
+    samples, before = [gym.play(seed) for seed in range(2)], gym.weights()
+    losses = [gym.update("ppo", samples, step=step, critic_only=True)["value_loss"] for step in range(1, 12)]
+    assert losses[0] == pytest.approx(0.5) and losses[-1] < 0.2
+    assert torch.equal(before, gym.weights()) and gym.trainee.version == 0
+    assert any(name.startswith("body") for name in gym.trainee.critic.trained()) == own_model
+
+
+def test_the_kl_term_pulls_toward_the_start(gym, tmp_path):
+    start = gym.save(tmp_path / "start")
+    settings = {"kl_weight": 1, "learning_rate": 0}
+    assert gym.update("grpo", [gym.play(0)], settings=settings, start=start)["start_kl"] < 1e-6
+    gym.update("sft", [lesson()])
+    neutral = gym.play(0, reward=0.5)
+    figures = gym.update("grpo", [neutral], settings=settings, start=start)
+    assert figures["loss"] == pytest.approx(figures["start_kl"]) and figures["start_kl"] > 1e-3 and figures["grad_norm"] > 0
+
+
+@pytest.mark.parametrize("teacher_rank", [0, 4])
+def test_distillation_moves_toward_each_episodes_own_teacher(gym, base, tmp_path, teacher_rank):
+    start, trained = gym.save(tmp_path / "start"), Gym(model=base, lora_rank=teacher_rank, learning_rate=0.01, epochs=3)
+    trained.update("sft", [lesson()])
+    teacher = trained.save(tmp_path / "teacher")
+
+    def distill(checkpoint, step, rate):
+        samples = [gym.play(seed, turns=1) | {"teacher": checkpoint} for seed in range(6)]
+        return gym.update("distill", samples, step=step, settings={"learning_rate": rate})["teacher_kl"]
+
+    assert distill(start, 1, 0) < 1e-6
+    losses = [distill(teacher, step, 0.003) for step in range(1, 16)]
+    assert losses[-1] < 0.7 * losses[0]
+    shares_base = teacher_rank > 0 and gym.settings["lora_rank"] > 0
+    assert (teacher in [path for path, _ in gym.trainee.shelf.adapters]) == shares_base
+
+
+def test_a_checkpoint_plays_as_it_did_while_training_goes_on(gym, tmp_path):
+    gym.update("sft", [lesson()])
+    [(_, then)], folder = gym.ask({}), gym.save(tmp_path / "then")
+    gym.update("sft", [lesson("No.")], step=2)
+    size = len(gym.weights())
+    (_, frozen), (_, now) = gym.ask({"model": folder}, {})
+    assert frozen["choices"] == then["choices"] != now["choices"]
+    assert (frozen["policy_version"], now["policy_version"], len(gym.weights())) == (1, 2, size)
+
+
+@pytest.mark.parametrize("own_model", [False, True])
+def test_a_loaded_learner_goes_on_exactly(gym, base, tmp_path, own_model):
+    settings = gym.settings | {"critic": base if own_model else ""}
+    first, second = Gym(**settings), Gym(**settings)
+    first.update("ppo", [first.play(0)])
+    second.command("load", folder=first.save(tmp_path / "saved"))
+    for one in (first, second):
+        one.update("ppo", [one.play(1)], step=2)
+    assert torch.equal(first.weights(), second.weights())
+
+
+def test_how_a_minibatch_is_cut_changes_nothing(gym):
+    samples = [gym.play(seed, turns=1 + seed % 3, reward=seed % 2) for seed in range(5)]
+    whole, cut = (Gym(**gym.settings).update("ppo", samples, settings={"batch_tokens": tokens}) for tokens in (9999, 1))
+    assert whole == pytest.approx(cut, abs=1e-5)
+
+
+def test_a_loss_that_is_not_finite_changes_no_weight(gym):
+    before = gym.weights()
+    figures = gym.update("grpo", [gym.play(0) | {"advantage": float("inf")}])
+    assert figures["loss"] is None and figures["grad_norm"] is None
+    assert torch.equal(before, gym.weights())
+
+
+def test_refusals_name_their_cause(gym, tmp_path):
+    def cause(name, **body):
+        status, answer = gym.send(name, **body)
+        assert 400 <= status < 500
+        return answer["error"]["message"]
+
+    stranger = Gym(model="scratch", vocabulary=270).save(tmp_path / "stranger")
+    assert "another tokenizer" in cause("update", **gym.request("distill", [gym.play(0) | {"teacher": stranger}]))
+    assert "without token ids" in cause("update", **gym.request("ppo", [lesson()]))
+    assert "every machine must see" in cause("save", folder=str(tmp_path / "absent"))
+    assert "another run has taken" in cause("save", folder=str(tmp_path), session="earlier")
+    assert "different releases" in cause("open", protocol=PROTOCOL + 1)
+    assert "cannot open" in cause("open", protocol=PROTOCOL, settings={"model": str(tmp_path)})
+
+
+def test_a_merged_folder_is_a_plain_model_that_plays_as_the_checkpoint(gym, tmp_path):
+    gym.update("sft", [lesson()])
+    out, checkpoint = tmp_path / "merged", gym.save(tmp_path / "checkpoint")
+    merge(checkpoint, out, torch.float32)
+    ids = transformers.AutoTokenizer.from_pretrained(out).apply_chat_template(
+        OPENING, add_generation_prompt=True, return_tensors="pt"
+    )
+    plain = transformers.AutoModelForCausalLM.from_pretrained(out)
+    assert torch.allclose(plain(**ids).logits, gym.trainee.policy.network(**ids).logits, atol=1e-4)
+    assert not (out / "adapter_config.json").exists()
+    assert json.loads((out / "config.json").read_text())["rope_theta"] == plain.config.rope_parameters["rope_theta"]
+    with pytest.raises(Refusal, match="already holds something"):
+        merge(checkpoint, out, torch.float32)
