@@ -45,7 +45,7 @@ func TestALanguageModelGoesThroughEveryMethod(t *testing.T) {
 	require.NoError(t, err)
 
 	loss := logged(run, "sft/marketplace", "loss")
-	assert.Less(t, loss[len(loss)-1], loss[0]/2)
+	assert.Less(t, loss[len(loss)-1], logged(run, "early", "loss")[0]/2, "against that of the first step of all")
 	for stage, steps := range map[string]int{"ppo": 2, "grpo": 2, "cascade": 4} {
 		drift := logged(run, stage, "step_kl") // one minibatch a step, so the ratio must be 1
 		require.Len(t, drift, steps, stage)
@@ -202,7 +202,8 @@ func TestALearnerOnTwoMachinesIsReachedByURL(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, cmd.Start())
 		announcements = bufio.NewReader(stdout)
-		t.Cleanup(func() { _, _ = stdin.Close(), cmd.Wait() })
+		defer stdin.Close() // both before either is waited for, since each launcher waits for the other
+		t.Cleanup(func() { _ = cmd.Wait() })
 	}
 	var address string
 	for found := false; !found; {
