@@ -27,8 +27,9 @@ func (t *training) collect(ctx context.Context, l *leg, mix map[string]float64, 
 	}
 	if teacher := l.lessons.teacher; teacher == nil {
 		series.Agent, err = t.learner.Agent(ctx, AgentRequest{Name: l.name, Explore: true})
-	} else if series.Agent, err = t.seat(ctx, *teacher, ""); l.to.tom {
-		series.Settings.Tom = gym.Probe // which cannot change how the teacher plays
+	} else {
+		series.Settings.Tom = foresight(teacher.checkpoint != nil && teacher.checkpoint.tom) // it plays as it always does
+		series.Agent, err = t.seat(ctx, *teacher, "")
 	}
 	if err != nil {
 		return nil, err

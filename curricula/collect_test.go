@@ -153,12 +153,11 @@ func TestWarmUpSettingsAndOpponents(t *testing.T) {
 	assert.Len(t, scenarios, 4*28, "no step repeats a scenario")
 }
 
-// tracedShare is the share that have a trace, of the taught moves that leave an episode open.
+// tracedShare is the share that have a trace, of the taught moves.
 func tracedShare(u Update) float64 {
 	var moves, traces float64
 	for _, sample := range u.Samples {
-		turns := sample.Episode.Turns
-		for _, turn := range turns[:len(turns)-1] {
+		for _, turn := range sample.Episode.Turns {
 			if turn.Seat != sample.Seat {
 				continue
 			}
@@ -175,7 +174,7 @@ func TestFineTuningOnATeacherOrAFile(t *testing.T) {
 	sft := func(name string, lines ...string) string {
 		return stageText(name, "sft", append(lines, `from = "start"`, "steps = 1", "episodes = 6")...)
 	}
-	b.train(header + sft("plain", `teacher = "linear"`) + sft("traced", `teacher = "linear"`, "tom = true") + sft("picky", `teacher = "linear"`, "min_reward = 0.9"))
+	b.train(header + sft("plain", `teacher = "linear"`) + sft("traced", `teacher = "linear"`, `opponents = "conceder"`, "tom = true") + sft("picky", `teacher = "linear"`, "min_reward = 0.9"))
 	plain, traced := b.updates[0], b.updates[1]
 	assert.Equal(t, "linear", plain.Samples[0].Episode.Seats[plain.Samples[0].Seat].Agent)
 	assert.Zero(t, tracedShare(plain))

@@ -201,6 +201,12 @@ func (c *course) resolveTraining(s *stage) (err error) {
 			return s.at(err, "from")
 		}
 		part.result = c.ownCheckpoint(part.name, part.games, *cmp.Or(s.Tom, &part.from.tom))
+		for _, game := range s.games {
+			if teacher, ok := s.teachers[game]; ok && teacher.tom != part.result.tom {
+				c.warn(fmt.Sprintf("stage %s and its teacher %s differ in tom: a language model would be taught on a prompt that "+
+					"the teacher was neither trained nor measured on", s.name, teacher.name))
+			}
+		}
 		if c.reward["prediction"] > 0 && !part.result.tom && (s.method() == PPO || s.method() == GRPO) {
 			return s.at(errors.New("the recipe rewards predictions, and this stage makes none: set it to true"), "tom")
 		}

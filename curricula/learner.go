@@ -57,8 +57,9 @@ type Update struct {
 	Settings Settings
 	// Step runs from 1 to Steps, for schedules. At 1 the optimiser should start afresh.
 	Step, Steps int
-	// CriticOnly marks PPO's warm-up, in which the policy must not change.
-	CriticOnly bool
+	// CriticOnly marks PPO's first CriticWarmup steps, in which the policy must not change.
+	CriticOnly   bool
+	CriticWarmup int
 	// Traces, for SFT, is set if the learner is to make the turns' predictions as it plays.
 	Traces bool
 	// Start is the folder that step 1 began from.

@@ -143,7 +143,7 @@ func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err
 	t.now.Done = l.offset + step - 1
 	metric := runfolder.Metric{Phase: runfolder.Trained, Mix: l.mix(l.state.Val)}
 	update := Update{Method: l.method(), Settings: l.settings, Step: step, Steps: l.legSteps(), Seed: draw.Mix(l.seed, step)}
-	update.Start, update.Traces = l.from.dir, l.to.tom && update.Method == SFT
+	update.Start, update.CriticWarmup, update.Traces = l.from.dir, l.CriticWarmup, l.to.tom && update.Method == SFT
 	if update.CriticOnly = step <= l.CriticWarmup; update.CriticOnly {
 		metric.Phase = runfolder.WarmedUp
 	}

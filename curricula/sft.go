@@ -153,18 +153,19 @@ func (l *leg) worthTeaching(samples []Sample) []Sample {
 	for i, sample := range samples {
 		copied := *sample.Episode
 		copied.Turns = slices.Clone(copied.Turns)
-		if samples[i].Episode = &copied; l.to.tom {
-			addTraces(samples[i])
-			continue
-		}
 		for turn := range copied.Turns {
 			copied.Turns[turn].Prediction = nil
+		}
+		if samples[i].Episode = &copied; l.to.tom {
+			addTraces(samples[i])
 		}
 	}
 	return samples
 }
 
-// addTraces has the Bayesian observer supply the predictions that a seat did not make, from its view alone.
+// addTraces gives each of the seat's moves the Bayesian observer's trace, from that seat's view alone. A move that
+// ends the episode has an inference too, and in the same voice. A teacher's own predictions never cover that move,
+// so with them a learner would find that whoever stops to infer does not accept.
 func addTraces(sample Sample) {
 	table, ok := sample.Scenario.(*bargain.Table)
 	if !ok {
@@ -173,9 +174,14 @@ func addTraces(sample Sample) {
 	e := sample.Episode
 	observer := tom.NewObserver(draw.Seed(e.ID, sample.Seat))
 	for i, turn := range e.Turns {
-		has := turn.Prediction != nil && turn.Prediction.Missing == ""
-		if turn.Seat == sample.Seat && !has && !turn.Auto && turn.Action != gym.ActionForfeit && i < len(e.Turns)-1 {
+		switch {
+		case turn.Seat != sample.Seat || turn.Auto || turn.Action == gym.ActionForfeit:
+		case i < len(e.Turns)-1:
 			e.Turns[i].Prediction = new(observer.Predict(table.Recall(sample.Seat, e.Turns[:i+1], e.MaxTurns)))
+		default:
+			p := observer.Predict(table.Recall(sample.Seat, e.Turns[:i], e.MaxTurns))
+			inference, _, _ := strings.Cut(p.Trace, "\n")
+			e.Turns[i].Prediction = &gym.Prediction{Trace: inference, Ranking: p.Ranking, Limit: p.Limit}
 		}
 	}
 }

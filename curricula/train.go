@@ -149,9 +149,6 @@ func (c *course) program() agents.Program {
 				program.Games = append(program.Games, game)
 			}
 		}
-		if s.Kind == kindSFT && s.result.tom {
-			program.Foresight = gym.Probe
-		}
 	}
 	return program
 }

@@ -125,11 +125,20 @@ func TestTwoProcessesMakeTheSameUpdateAsOne(t *testing.T) {
 	dir, env, stages := t.TempDir(), pythontest.Env(t), fmt.Sprintf(teach, 2)+reinforce
 	mustGym(t, dir, env, "train", smallest(t, dir, "one.toml", "", stages), "--out", "one")
 	mustGym(t, dir, env, "train", smallest(t, dir, "two.toml", "processes = 2", stages), "--out", "two")
+	requireProcesses(t, filepath.Join(dir, "two"), 2)
 	for stage, from := range map[string]string{"sft": "start", "ppo": "sft"} {
 		assert.Greater(t, distance(t, dir, "one/checkpoints/"+stage, "one/checkpoints/"+from), 5e-3, stage)
 		assert.Less(t, distance(t, dir, "one/checkpoints/"+stage, "two/checkpoints/"+stage), 5e-5, stage)
 	}
 	assert.Empty(t, learnersIn(t, dir))
+}
+
+// requireProcesses checks that a run's processes were one learner, and not each a learner of its own.
+func requireProcesses(t *testing.T, root string, want float64) {
+	t.Helper()
+	run, err := runfolder.Read(root)
+	require.NoError(t, err)
+	require.Contains(t, logged(run, "sft", "processes"), want)
 }
 
 // learnersIn lists the services that are running in a test's folder.
@@ -180,6 +189,7 @@ func TestEitherSideCanDieAndTheRunResumes(t *testing.T) {
 	require.Eventually(t, func() bool { return learnersIn(t, dir) == nil }, time.Minute, 50*time.Millisecond)
 
 	mustGym(t, dir, env, "train", recipe, "--out", "run", "--resume")
+	requireProcesses(t, filepath.Join(dir, "run"), 2)
 	assert.Less(t, distance(t, dir, "whole/checkpoints/sft", "run/checkpoints/sft"), 1e-4)
 }
 
@@ -217,5 +227,6 @@ func TestALearnerOnTwoMachinesIsReachedByURL(t *testing.T) {
 	assert.EqualError(t, err, "exit status 2")
 	assert.Contains(t, string(output), "the token is not the learner's")
 	mustGym(t, dir, env[len(env)-1:], "train", recipe, "--out", "run") // with no Python of its own
+	requireProcesses(t, filepath.Join(dir, "run"), 2)
 	assert.Positive(t, distance(t, dir, "run/checkpoints/ppo", "run/checkpoints/sft"))
 }

@@ -67,13 +67,13 @@ func replyFor(turn gym.Turn, view gym.View, scaffold bool) string {
 	members := []string{member("message", turn.Message), member("action", turn.Action), member("terms", turn.Terms)}
 	if _, bargains := view.(*bargain.View); scaffold && bargains && turn.Prediction != nil {
 		infer, anticipate := traceOf(turn.Prediction)
-		members = append(append([]string{`"infer": ` + object(infer)}, members...), `"anticipate": `+object(anticipate))
+		members = append(append([]string{`"infer": ` + object(infer)}, members...), `"anticipate": `+anticipate)
 	}
 	return object(members)
 }
 
 // traceOf keeps of the trace only what was inferred: the move and the anticipation have members of their own.
-func traceOf(p *gym.Prediction) (infer, anticipate []string) {
+func traceOf(p *gym.Prediction) (infer []string, anticipation string) {
 	why, _, _ := strings.Cut(strings.TrimPrefix(p.Trace, "Infer: "), "\nAct: ")
 	infer = []string{member("why", why)}
 	if p.Ranking != nil {
@@ -82,16 +82,20 @@ func traceOf(p *gym.Prediction) (infer, anticipate []string) {
 	if p.Limit != nil {
 		infer = append(infer, member("limit", p.Limit))
 	}
+	if p.NextAction == "" { // the move ends the episode
+		return infer, "null"
+	}
 	var chances []string
 	for _, action := range tom.Actions() {
 		if chance, ok := p.Probabilities[action]; ok {
 			chances = append(chances, member(action, json.Number(strconv.FormatFloat(chance, 'f', 2, 64))))
 		}
 	}
-	if anticipate = []string{member("next_action", p.NextAction)}; chances != nil {
+	anticipate := []string{member("next_action", p.NextAction)}
+	if chances != nil {
 		anticipate = append(anticipate, `"probabilities": `+object(chances))
 	}
-	return infer, append(anticipate, member("terms", p.Terms))
+	return infer, object(append(anticipate, member("terms", p.Terms)))
 }
 
 func object(members []string) string { return "{" + strings.Join(members, ", ") + "}" }

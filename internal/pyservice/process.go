@@ -2,6 +2,7 @@ package pyservice
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +36,7 @@ type Launch struct {
 	// Processes above 1 run under accelerate, on a GPU each unless OnCPU is set.
 	Processes int
 	OnCPU     bool
-	Log       io.Writer // gets its standard error, if set
+	Log       *os.File // gets its standard error, if set
 }
 
 // A process is a service that this program started. It leaves when its standard input closes, so it goes even if
@@ -133,19 +135,21 @@ func (p *process) died(wait time.Duration) bool {
 	}
 }
 
-// ErrDied matches the error for a service that ended before it was told to.
-var ErrDied = errors.New("the learner died")
+var errDied = errors.New("the learner died")
 
 func (p *process) death() error {
 	cause := p.cmd.ProcessState.String()
 	if strings.Contains(cause, "killed") {
 		cause += ", as happens when memory runs out"
 	}
-	said := p.stderr.String()
-	if said == "" {
-		return fmt.Errorf("%w (%s)", ErrDied, cause)
+	err := fmt.Errorf("%w (%s)", errDied, cause)
+	if p.stderr.copy != nil {
+		err = fmt.Errorf("%w; its log is %s", err, p.stderr.copy.Name())
 	}
-	return fmt.Errorf("%w (%s). The end of its standard error:\n%s", ErrDied, cause, said)
+	if said := p.stderr.String(); said != "" {
+		return fmt.Errorf("%w. It said:\n%s", err, said)
+	}
+	return err
 }
 
 func (p *process) stop() {
@@ -156,12 +160,16 @@ func (p *process) stop() {
 	}
 }
 
-// A tail keeps the end of what is written to it.
+// A tail keeps the end of what is written to it, or else the first line that names a fault: the launcher's own
+// report of a worker's death is long enough to push the cause out.
 type tail struct {
-	mu   sync.Mutex
-	text []byte
-	copy io.Writer
+	mu    sync.Mutex
+	text  []byte
+	fault []byte
+	copy  *os.File
 }
+
+var faultLine = regexp.MustCompile(`socialrl failed: .*\n`)
 
 func (t *tail) Write(text []byte) (int, error) {
 	t.mu.Lock()
@@ -169,7 +177,9 @@ func (t *tail) Write(text []byte) (int, error) {
 	if t.copy != nil {
 		_, _ = t.copy.Write(text) // a full disk is reported by whatever matters more
 	}
-	t.text = append(t.text, text...)
+	if t.text = append(t.text, text...); t.fault == nil {
+		t.fault = bytes.Clone(faultLine.Find(t.text))
+	}
 	t.text = t.text[max(0, len(t.text)-tailSize):]
 	return len(text), nil
 }
@@ -177,5 +187,8 @@ func (t *tail) Write(text []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.fault != nil {
+		return strings.TrimSpace(string(t.fault))
+	}
 	return strings.TrimSpace(string(t.text))
 }

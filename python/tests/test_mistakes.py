@@ -80,12 +80,14 @@ def test_recomputed_at_the_sampling_temperature_the_ratio_is_one(gym):
 
     def first_step(sampling, temperature):
         samples = [gym.play(seed, turns=3, **sampling) for seed in range(4)]
-        return gym.update("grpo", samples, settings={"temperature": temperature, "learning_rate": 0})
+        return gym.send("update", **gym.request("grpo", samples, settings={"temperature": temperature}))[1]
 
-    figures = first_step({"temperature": 0.6}, 0.6)
+    figures = first_step({"temperature": 0.6}, 0.6)["figures"]
     assert figures["step_kl"] < 1e-6 and figures["clip_share"] == 0
-    assert first_step({"temperature": 0.6}, 1)["step_kl"] > 0.01
-    assert first_step({"temperature": 0.6, "top_p": 0.5}, 0.6)["step_kl"] > 0.01
+    before = gym.weights()
+    assert "not this policy's" in first_step({"temperature": 0.6}, 1)["error"]["message"]
+    assert "not this policy's" in first_step({"temperature": 0.6, "top_p": 0.5}, 0.6)["error"]["message"]
+    assert torch.equal(before, gym.weights())
 
 
 def test_sampling_is_never_constrained():

@@ -61,6 +61,12 @@ def test_a_warm_up_trains_the_critic_and_not_the_policy(gym, base, own_model):
     assert any(name.startswith("body") for name in gym.trainee.critic.trained()) == own_model
 
 
+def test_the_schedule_starts_when_the_critics_warm_up_ends(gym):
+    before = gym.weights()
+    gym.update("ppo", [gym.play(0)], step=5, critic_warmup=4, settings={"warmup_steps": 9})
+    assert (gym.weights() - before).abs().max() == pytest.approx(0.01 / 10, rel=0.01)  # Adam's first step is its rate
+
+
 def test_the_kl_term_pulls_toward_the_start(gym, tmp_path):
     start = gym.save(tmp_path / "start")
     settings = {"kl_weight": 1, "learning_rate": 0}
@@ -134,6 +140,8 @@ def test_refusals_name_their_cause(gym, tmp_path):
     assert "every machine must see" in cause("save", folder=str(tmp_path / "absent"))
     assert "another run has taken" in cause("save", folder=str(tmp_path), session="earlier")
     assert "different releases" in cause("open", protocol=PROTOCOL + 1)
+    bad_critic = gym.settings | {"critic": stranger}
+    assert "has another tokenizer" in cause("open", protocol=PROTOCOL, settings=bad_critic, train=True)
     assert "cannot open" in cause("open", protocol=PROTOCOL, settings={"model": str(tmp_path)})
 
 

@@ -98,10 +98,14 @@ func (t *trainer) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.context, t.concurrency = int(answer.Get("context").Int()), t.settings.machine.SampleBatch*int(answer.Get("processes").Int())
+	m, processes := t.settings.machine, int(answer.Get("processes").Int())
+	if m.URL == "" && processes != m.Processes {
+		return rollout.BadInput(fmt.Errorf(`the learner's %d processes did not join up. Fix: give each a GPU, or set device = "cpu"`, m.Processes))
+	}
+	t.context, t.concurrency = int(answer.Get("context").Int()), m.SampleBatch*processes
 	t.endpoint = model.NewEndpoint(t.service.ChatURL(), t.concurrency, 0)
-	if t.settings.machine.VLLM != "" {
-		t.vllm, t.concurrency = newVLLM(t.settings.machine), t.settings.machine.VLLMConcurrency
+	if m.VLLM != "" {
+		t.vllm, t.concurrency = newVLLM(m), m.VLLMConcurrency
 	}
 	_, err = t.Agent(ctx, curricula.AgentRequest{Name: t.settings.Model}) // finds a context that is too small, or no vLLM
 	return rollout.BadInput(err)

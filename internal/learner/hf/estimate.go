@@ -16,6 +16,9 @@ import (
 // bytesPerToken is about what SmolLM2's and Qwen's tokenizers take of the gym's text, template included.
 const bytesPerToken = 3
 
+// wordier is how much longer than a long scripted episode memory allows for.
+const wordier = 1.5
+
 // A shape is what decides a model's memory.
 type shape struct{ layers, width, feedForward, queries, keys, vocabulary float64 }
 
@@ -128,14 +131,15 @@ func (s *settings) memory(longest size, budgets []curricula.Budget) string {
 	if !known || s.Critic != "" && !criticKnown {
 		return "Memory is not estimated for a model that is not yet in a folder.\n"
 	}
+	longest = size{wordier * longest.all, wordier * longest.own}
 	tokens := max(float64(s.machine.BatchTokens), longest.all)
 	logits := 4 * 4 * policy.vocabulary * tokens * longest.own / longest.all // four float32 copies, for the trainee's own tokens
 	cache := 2 * 2 * 2 * policy.layers * policy.keys * longest.all * float64(s.machine.SampleBatch)
 	if s.machine.VLLM != "" {
 		cache = 0
 	}
-	if s.LoRARank == 0 { // there are no gradients while it samples
-		cache -= 4 * (policy.weights() + critic.weights())
+	if s.LoRARank == 0 { // its keys are then float32, and there are no gradients while it samples
+		cache = 2*cache - 4*(policy.weights()+critic.weights())
 	}
 	frozen := 2 * policy.weights() * float64(s.machine.Resident)
 	if s.LoRARank > 0 {
@@ -158,7 +162,8 @@ func (s *settings) memory(longest size, budgets []curricula.Budget) string {
 		}
 		layouts = append(layouts, fmt.Sprintf("%.1f GB on %s", (state+frozen+max(cache, activations+logits))/1e9, where))
 	}
-	text := fmt.Sprintf("Memory for %s weights, by arithmetic and not measured: about %s.", short(policy.weights()), strings.Join(layouts, ", or "))
+	text := fmt.Sprintf("Memory for %s weights, with episodes of up to %s tokens, by arithmetic and not measured: about %s.",
+		short(policy.weights()), short(longest.all), strings.Join(layouts, ", or "))
 	if s.LoRARank == 0 && s.Model != scratch {
 		kept := 1
 		for _, b := range budgets {

@@ -95,7 +95,7 @@ func (t *trainer) Update(ctx context.Context, u curricula.Update) (map[string]fl
 	t.vllm.outdate()
 	answer, err := t.command(ctx, "update", pyservice.Object{
 		"method": u.Method, "samples": samples, "settings": s.wire(), "step": u.Step, "steps": u.Steps,
-		"critic_only": u.CriticOnly, "start": u.Start, "seed": u.Seed,
+		"critic_only": u.CriticOnly, "critic_warmup": u.CriticWarmup, "start": u.Start, "seed": u.Seed,
 	})
 	figures := map[string]float64{}
 	for name, value := range answer.Get("figures").ForEach {

@@ -44,6 +44,7 @@ def die(jobs: list[Job]) -> NoReturn:
     """After a fault such as a full GPU the weights may be half changed, so nothing more is served."""
     traceback.print_exc()
     cause = "".join(traceback.format_exception_only(sys.exception())).strip()
+    print("socialrl failed:", cause.replace("\n", " "), file=sys.stderr)  # the gym reads this line
     for job in jobs:
         job.answer.set_result(refused(Refusal(f"the learner failed, and has stopped: {cause}", 500)))
         job.sent.wait(1)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import torch.distributed as dist
 from accelerate import PartialState
+from accelerate.utils import parse_flag_from_env
 
 from . import Refusal
 
@@ -16,8 +17,9 @@ PATIENCE = timedelta(days=365)
 
 class Cluster:
     def __init__(self) -> None:
-        state = PartialState()
-        self.device: torch.device = state.device
+        state = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU"))  # which it would not read by itself
+        # Sampling needs float64, which Apple's GPUs lack.
+        self.device: torch.device = torch.device("cpu") if state.device.type == "mps" else state.device
         self.rank: int = state.process_index
         self.size: int = state.num_processes
         # Commands go over CPUs, so that a waiting GPU is idle and NCCL's own time limit stays short.
@@ -44,6 +46,11 @@ class Cluster:
                 weight.grad = torch.zeros_like(weight)
             if self.size > 1:
                 dist.all_reduce(weight.grad)
+
+    def share(self, weight: torch.nn.Parameter, owner: int) -> None:
+        """Gives every process the owner's value of a weight."""
+        if self.size > 1:
+            dist.broadcast(weight.detach(), src=owner)
 
     def together(self, work: Callable[[], object]) -> None:
         """If any process refuses its work they all do, or the others would wait for it for ever."""

@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 
 import torch
-from torch.distributed.optim import ZeroRedundancyOptimizer
 
 from .cluster import Cluster
 from .settings import Settings
@@ -18,13 +17,20 @@ def pace(settings: Settings, step: int, steps: int) -> float:
 
 
 class Optimiser:
-    """Several processes share out Adam's state, which for full weights is twice their size."""
+    """Each weight has one process that keeps its Adam state, which for full weights is twice their size.
+
+    PyTorch's ZeroRedundancyOptimizer does the same, but saves by pickling all state through one process, which
+    for a large model takes an hour.
+    """
 
     def __init__(self, weights: list[torch.nn.Parameter], cluster: Cluster) -> None:
         self.weights, self.cluster = weights, cluster
-        self.adam: torch.optim.Optimizer = (
-            ZeroRedundancyOptimizer(weights, torch.optim.Adam) if cluster.size > 1 else torch.optim.Adam(weights, fused=True)
-        )
+        self.owners, loads = [0] * len(weights), [0] * cluster.size
+        for i in sorted(range(len(weights)), key=lambda i: -weights[i].numel()):
+            self.owners[i] = loads.index(min(loads))
+            loads[self.owners[i]] += weights[i].numel()
+        self.own = [i for i, owner in enumerate(self.owners) if owner == cluster.rank]
+        self.adam = torch.optim.Adam([{"params": [weights[i] for i in self.own]}], fused=True)
 
     def step(self, rate: float, max_norm: float) -> float:
         """Returns the gradient's length, and changes nothing unless it is finite."""
@@ -33,16 +39,24 @@ class Optimiser:
         if math.isfinite(norm):
             self.adam.param_groups[0]["lr"] = rate
             self.adam.step()
-        self.adam.zero_grad()
+            for weight, owner in zip(self.weights, self.owners, strict=True):
+                self.cluster.share(weight, owner)
+        self.forget_gradients()
         return norm
 
-    def save(self, path: Path) -> None:
-        if isinstance(self.adam, ZeroRedundancyOptimizer):
-            self.adam.consolidate_state_dict()
-        if self.cluster.rank == 0:
-            torch.save(self.adam.state_dict()["state"], path)
+    def forget_gradients(self) -> None:
+        for weight in self.weights:
+            weight.grad = None
 
-    def load(self, path: Path) -> None:
-        """The file is the same for any number of processes."""
-        groups = [{**self.adam.param_groups[0], "params": list(range(len(self.weights)))}]
-        self.adam.load_state_dict({"state": torch.load(path, map_location="cpu", weights_only=True), "param_groups": groups})
+    def save(self, folder: Path, name: str) -> None:
+        """Each process writes a file of its own."""
+        state = {self.own[place]: moments for place, moments in self.adam.state_dict()["state"].items()}
+        torch.save(state, folder / f"{name}-{self.cluster.rank}.pt")
+
+    def load(self, folder: Path, name: str) -> None:
+        """Any number of processes may have written the files. With none, the start is fresh."""
+        stored = {}
+        for path in folder.glob(f"{name}*.pt"):
+            stored |= torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        state = {place: {k: v.clone() for k, v in stored[i].items()} for place, i in enumerate(self.own) if i in stored}
+        self.adam.load_state_dict(self.adam.state_dict() | {"state": state})

@@ -15,6 +15,7 @@ from . import PROTOCOL, Refusal, scratch
 from .attention_cache import Memory
 from .cluster import Cluster
 from .completions import read_request, write_response
+from .critic import Critic
 from .models import Model, open_model, playing_dtype, snapshot
 from .sampling import Reply, sample
 from .settings import Settings
@@ -83,6 +84,8 @@ class Service:
                 self.opened = Trainee(scratch.make_model(body["conversations"], settings, device), settings, self.cluster, seed)
             else:
                 self.opened = Trainee.load(settings.model, settings, self.cluster, seed, device)
+                if settings.critic:  # a bad one is found now, and not after hours of other stages
+                    Critic(self.opened.policy, settings)
 
         self.cluster.together(open_here)
         return {"policy_version": self.trainee.version, "processes": self.cluster.size, "context": self.trainee.policy.context}
@@ -100,7 +103,8 @@ class Service:
 
     def save(self, body: Body) -> Body:
         save = self.trainee.save_policy if body.get("policy_only") else self.trainee.save
-        save(self.shared_folder(body))
+        folder = self.shared_folder(body)
+        self.cluster.together(lambda: save(folder))  # so that the answer waits for every process's files
         return {}
 
     def load(self, body: Body) -> Body:

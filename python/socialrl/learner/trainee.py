@@ -19,7 +19,7 @@ from .shelf import TRAINED, Shelf
 # A checkpoint is a Hugging Face model or adapter, with these beside it. The gym knows their names too.
 STATE = "socialrl.json"
 CRITIC = "critic.safetensors"
-OPTIMISER = "optimiser-{}.pt"
+OPTIMISER = "optimiser-{}"
 FORMAT = 1
 
 
@@ -72,8 +72,8 @@ class Trainee:
         if part not in self.optimisers:
             module = self.policy.network if part == "policy" else self.need_critic()
             self.optimisers[part] = Optimiser([weight for weight in module.parameters() if weight.requires_grad], self.cluster)
-            if self.folder and (stored := self.folder / OPTIMISER.format(part)).is_file():
-                self.optimisers[part].load(stored)
+            if self.folder:
+                self.optimisers[part].load(self.folder, OPTIMISER.format(part))
         return self.optimisers[part]
 
     def save_policy(self, folder: Path) -> None:
@@ -89,7 +89,7 @@ class Trainee:
 
     def save(self, folder: Path) -> None:
         for part, optimiser in sorted(self.optimisers.items()):
-            optimiser.save(folder / OPTIMISER.format(part))
+            optimiser.save(folder, OPTIMISER.format(part))
         if self.critic is not None and self.cluster.rank == 0:
             save_file({name: weight.detach() for name, weight in self.critic.trained().items()}, folder / CRITIC)
         self.save_policy(folder)

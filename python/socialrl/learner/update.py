@@ -19,6 +19,8 @@ from .settings import Settings
 from .trainee import Trainee
 
 OBJECTIVES: dict[str, type[Objective]] = {"sft": SFT, "ppo": PPO, "grpo": GRPO, "distill": Distill}
+# In nats a token. Rounding in bfloat16 gives about a fiftieth of this; another model or temperature gives more.
+MAX_SAMPLER_GAP = 0.05
 
 
 def read_episodes(trainee: Trainee, request: dict[str, Any]) -> list[Episode]:
@@ -43,7 +45,8 @@ def update(trainee: Trainee, request: dict[str, Any]) -> dict[str, float]:
     objective = OBJECTIVES[request["method"]](trainee.policy, trainee.shelf, settings, request.get("start", ""))
     rates = {"policy": settings.learning_rate}
     if isinstance(objective, PPO):
-        objective.critic, objective.critic_only = trainee.need_critic(), request.get("critic_only", False)
+        cluster.together(trainee.need_critic)
+        objective.critic, objective.critic_only = trainee.critic, request.get("critic_only", False)
         rates = {"critic": settings.critic_rate} | ({} if objective.critic_only else rates)
 
     random.Random(request["seed"]).shuffle(episodes)
@@ -53,9 +56,18 @@ def update(trainee: Trainee, request: dict[str, Any]) -> dict[str, float]:
 
     sums: Counter[str] = Counter()
     norms: list[float] = []
-    share = pace(settings, request["step"], request["steps"])
+    warmup = request.get("critic_warmup", 0)  # the schedule is the policy's, and starts when it does
+    share = 1 if objective.critic_only else pace(settings, request["step"] - warmup, request["steps"] - warmup)
     for minibatch in minibatches * settings.epochs:
-        sums.update(accumulate(objective, minibatch[cluster.rank :: cluster.size], sum(e.own_tokens for e in minibatch)))
+        own_tokens = sum(episode.own_tokens for episode in minibatch)
+        sums.update(accumulate(objective, minibatch[cluster.rank :: cluster.size], own_tokens))
+        if not norms and (gap := sum(cluster.gather(sums["step_kl"])) / own_tokens) > MAX_SAMPLER_GAP:
+            for part in rates:
+                trainee.optimiser(part).forget_gradients()
+            raise Refusal(
+                f"the episodes' log-probs are not this policy's (KL {gap:.3f} before any step). "
+                "Fix: have vLLM serve the adapter's own base model, with --logprobs-mode processed_logprobs"
+            )
         lengths = [trainee.optimiser(part).step(share * rate, settings.max_grad_norm) for part, rate in rates.items()]
         norms.append(lengths[-1] if all(map(math.isfinite, lengths)) else math.nan)
     trainee.version += "policy" in rates
@@ -66,6 +78,7 @@ def update(trainee: Trainee, request: dict[str, Any]) -> dict[str, float]:
     tokens = sum(episode.own_tokens for episode in episodes)
     return {name: value / (tokens * settings.epochs) for name, value in total.items()} | {
         "grad_norm": sum(norms) / len(norms),
+        "processes": cluster.size,
         "trained_tokens": tokens,
         "all_tokens": sum(len(sequence.ids) for episode in episodes for sequence in episode.sequences),
         "split_sequences": sum(len(episode.sequences) - 1 for episode in episodes),
