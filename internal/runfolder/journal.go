@@ -7,17 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/gofrs/flock"
 )
 
-const (
-	stateFile = "state.json"
-	lockFile  = ".lock"
-)
+const stateFile = "state.json"
 
 // State is state.json: how far one seed's run has come. Paths in it are relative to its folder.
 type State struct {
@@ -64,84 +56,6 @@ type Leg struct {
 // ReadState reads one seed's state.
 func ReadState(dir string) (state State, err error) {
 	return state, readVersioned(filepath.Join(dir, stateFile), &state)
-}
-
-// HasSeeds reports whether a folder holds a run of several seeds.
-func HasSeeds(root string) bool {
-	entries, _ := os.ReadDir(root)
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), "seed-") })
-}
-
-// CheckRoot refuses a folder that a run may not write to. count is above 0 for a run with a folder for each
-// seed, from first on.
-func CheckRoot(root string, resume bool, first uint64, count int) error {
-	entries, err := os.ReadDir(root)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("%w: --out must name a folder", err)
-	}
-	if resume = resume || isBlank(root); count > 0 && len(entries) > 0 {
-		resume = resume || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-			return !strings.HasPrefix(e.Name(), ".") && !isBlank(filepath.Join(root, e.Name()))
-		})
-	}
-	// A run that was killed before its first state leaves only these.
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return strings.HasPrefix(e.Name(), ".") || e.Name() == stateFile+unfinished
-	})
-	single, seeds, several := Exists(filepath.Join(root, stateFile)), HasSeeds(root), count > 0
-	switch {
-	case len(entries) == 0:
-		return nil
-	case !single && !seeds:
-		return fmt.Errorf("%s holds files that are no training run: choose a new or empty --out", root)
-	case !resume:
-		return fmt.Errorf("%s already holds a run: add --resume to go on with it, or choose another --out", root)
-	case single && several:
-		return fmt.Errorf("%s was trained without --seeds: leave it out, or choose another --out", root)
-	case seeds && !several:
-		return fmt.Errorf("%s was trained with --seeds: give it again, or choose another --out", root)
-	}
-	for _, entry := range entries {
-		number, isSeed := strings.CutPrefix(entry.Name(), "seed-")
-		if seed, err := strconv.ParseUint(number, 10, 64); isSeed && err == nil && seed-first >= uint64(count) {
-			return fmt.Errorf("%s has seed %d, which this run would leave out of its summary: keep --seed as it was, and do not lower --seeds", root, seed)
-		}
-	}
-	return nil
-}
-
-// isBlank reports whether a run stopped before it had any weights, as it does for a model that cannot be opened.
-// It has nothing to lose, so the corrected command needs no --resume.
-func isBlank(dir string) bool {
-	return Exists(filepath.Join(dir, stateFile)) && !Exists(filepath.Join(dir, "checkpoints")) && !Exists(filepath.Join(dir, summaryFile))
-}
-
-// CheckCheckpoint refuses what cannot be one checkpoint, whatever its learner: a whole run, or a folder of folders.
-func CheckCheckpoint(dir string) error {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w: a checkpoint is a folder, such as RUN/checkpoints/STAGE", err)
-	case Exists(filepath.Join(dir, stateFile)) || HasSeeds(dir) || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() }):
-		return fmt.Errorf("%s is not one checkpoint: name a run's stage as RUN#STAGE", dir)
-	}
-	return nil
-}
-
-// Lock creates a run's folder and keeps other runs out of it.
-func Lock(root string) (unlock func() error, err error) {
-	if err := os.MkdirAll(root, 0o777); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(root, lockFile))
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		err = fmt.Errorf("another run is writing %s: wait for it, or choose another --out", root)
-	}
-	return lock.Unlock, err
 }
 
 // A Journal is one seed's state and metrics, open for writing. What was logged after the last Commit is

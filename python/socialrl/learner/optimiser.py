@@ -55,7 +55,7 @@ class Optimiser:
 
     def load(self, folder: Path, name: str) -> None:
         """Any number of processes may have written the files. With none, the start is fresh."""
-        stored = {}
+        stored: dict[int, dict[str, torch.Tensor]] = {}
         for path in folder.glob(f"{name}*.pt"):
             stored |= torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         state = {place: {k: v.clone() for k, v in stored[i].items()} for place, i in enumerate(self.own) if i in stored}
