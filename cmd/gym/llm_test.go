@@ -102,7 +102,7 @@ device = "cpu"
 
 const (
 	teach     = "[[stage]]\nkind = 'sft'\nteacher = 'conceder'\nsteps = %d\nepisodes = 11\nsave_every = 1\n"
-	reinforce = "[[stage]]\nkind = 'ppo'\nsteps = 2\nepisodes = 6\n"
+	reinforce = "[[stage]]\nkind = 'ppo'\nsteps = 3\nepisodes = 6\n"
 )
 
 // distance gives the largest difference between two checkpoints' weights.

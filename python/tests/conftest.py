@@ -51,6 +51,9 @@ class Gym:
             ids = prompt + choice["token_ids"]
         return {"segments": segments, "reward": reward, "advantage": 2 * reward - 1}
 
+    def win_and_lose(self, seed, turns=2):
+        return [self.play(seed, turns, reward=1), self.play(seed + 100, turns, reward=0)]
+
     def request(self, method, samples, step=1, settings=None, **more):
         return {
             "method": method,

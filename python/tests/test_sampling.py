@@ -33,7 +33,7 @@ def other(request, base, tmp_path):
 
 def test_other_architectures_sample_as_they_train(other):
     for step in (1, 2):
-        figures = other.update("ppo", [other.play(seed, turns=3) for seed in range(2)], step=step)
+        figures = other.update("ppo", other.win_and_lose(0, turns=3), step=step)
         assert figures["step_kl"] < 1e-6 and figures["grad_norm"] > 0
 
 

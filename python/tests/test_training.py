@@ -43,6 +43,13 @@ def test_the_rewarded_episode_grows_likelier(gym, method):
     assert likelihoods()[0] > good and likelihoods()[1] < bad
 
 
+def test_a_critic_that_lags_moves_no_policy(gym):
+    before = gym.weights()
+    figures = gym.update("ppo", [gym.play(seed, reward=1) for seed in range(3)])
+    assert figures["value_loss"] == pytest.approx(0.5)
+    assert torch.equal(before, gym.weights())
+
+
 def test_the_clips_are_separate():
     ratios = torch.tensor([1.25, 1.3, 0.5, 0.75, 2]).requires_grad_()
     figures = clipped_surrogate(ratios.log(), torch.tensor([1, 1, 1, -1, -1]), 0.2, 0.28)
@@ -63,7 +70,7 @@ def test_a_warm_up_trains_the_critic_and_not_the_policy(gym, base, own_model):
 
 def test_the_schedule_starts_when_the_critics_warm_up_ends(gym):
     before = gym.weights()
-    gym.update("ppo", [gym.play(0)], step=5, critic_warmup=4, settings={"warmup_steps": 9})
+    gym.update("ppo", gym.win_and_lose(0), step=5, critic_warmup=4, settings={"warmup_steps": 9})
     assert (gym.weights() - before).abs().max() == pytest.approx(0.01 / 10, rel=0.01)  # Adam's first step is its rate
 
 
@@ -108,10 +115,10 @@ def test_a_checkpoint_plays_as_it_did_while_training_goes_on(gym, tmp_path):
 def test_a_loaded_learner_goes_on_exactly(gym, base, tmp_path, own_model):
     settings = gym.settings | {"critic": base if own_model else ""}
     first, second = Gym(**settings), Gym(**settings)
-    first.update("ppo", [first.play(0)])
+    first.update("ppo", first.win_and_lose(0))
     second.command("load", folder=first.save(tmp_path / "saved"))
     for one in (first, second):
-        one.update("ppo", [one.play(1)], step=2)
+        one.update("ppo", one.win_and_lose(1), step=2)
     assert torch.equal(first.weights(), second.weights())
 
 

@@ -12,7 +12,7 @@ from .episodes import Episode, played, taught
 from .objectives import Objective
 from .objectives.distill import Distill
 from .objectives.grpo import GRPO
-from .objectives.ppo import PPO
+from .objectives.ppo import PPO, centre
 from .objectives.sft import SFT
 from .optimiser import pace
 from .settings import Settings
@@ -52,7 +52,10 @@ def update(trainee: Trainee, request: dict[str, Any]) -> dict[str, float]:
     random.Random(request["seed"]).shuffle(episodes)
     count = math.ceil(len(episodes) / settings.minibatch)
     minibatches = [episodes[i::count] for i in range(count)]
-    cluster.together(lambda: objective.prepare([e for minibatch in minibatches for e in minibatch[cluster.rank :: cluster.size]]))
+    mine = [episode for minibatch in minibatches for episode in minibatch[cluster.rank :: cluster.size]]
+    cluster.together(lambda: objective.prepare(mine))
+    if isinstance(objective, PPO) and not objective.critic_only:
+        centre(mine, cluster)
 
     sums: Counter[str] = Counter()
     norms: list[float] = []

@@ -2,7 +2,8 @@
 
 import torch
 
-from ..episodes import Batch
+from ..cluster import Cluster
+from ..episodes import Batch, Episode
 from ..forward import predict
 from . import Figures
 from .policy_gradient import PolicyGradient
@@ -19,22 +20,39 @@ def returns(values: list[float], reward: float, gae_lambda: float) -> list[float
     return backward[::-1]
 
 
+def centre(episodes: list[Episode], cluster: Cluster) -> None:
+    """Gives the step's advantages a mean of 0. A critic that lags would otherwise push all that was played down, or up."""
+    own = sum(episode.notes["advantage"].sum().item() for episode in episodes), sum(episode.own_tokens for episode in episodes)
+    total, tokens = map(sum, zip(*cluster.gather(own), strict=True))
+    for episode in episodes:
+        episode.notes["advantage"] -= total / tokens
+
+
 class PPO(PolicyGradient):
-    def measure(self, batch: Batch) -> Figures:
+    @torch.no_grad()
+    def prepare(self, episodes: list[Episode]) -> None:
+        super().prepare(episodes)
+        if not self.critic_only:  # a warm-up needs no advantages, and finds its returns as it goes
+            for batch in self.batches(episodes):
+                self.appraise(batch, None)
+
+    def appraise(self, batch: Batch, hidden: torch.Tensor | None) -> torch.Tensor:
+        """Returns the values. An episode's first ones fix its returns and advantages."""
         assert self.critic is not None
-        logprobs = hidden = None
-        if not self.critic_only or self.critic.body is None:
-            with torch.set_grad_enabled(not self.critic_only):
-                logprobs, hidden = predict(self.policy.network, batch, self.settings.temperature)
+        if hidden is None and self.critic.body is None:
+            with torch.no_grad():
+                _, hidden = predict(self.policy.network, batch)
         values = self.critic(batch, hidden)
-        # The values of an episode's first pass are its baseline. The critic has not yet learnt from that episode,
-        # and a pass over the whole batch beforehand would cost a third of the update.
         for episode, own in batch.split(values.detach()):
             if "return" not in episode.notes:
                 episode.notes["return"] = own.new_tensor(returns(own.tolist(), episode.reward, self.settings.gae_lambda))
                 episode.notes["advantage"] = episode.notes["return"] - own
-        value_loss = (values - batch.noted("return")).square() / 2
-        if logprobs is None or self.critic_only:
+        return values
+
+    def measure(self, batch: Batch) -> Figures:
+        logprobs, hidden = (None, None) if self.critic_only else predict(self.policy.network, batch, self.settings.temperature)
+        value_loss = (self.appraise(batch, hidden) - batch.noted("return")).square() / 2
+        if logprobs is None:
             return {"loss": value_loss, "value_loss": value_loss}
         figures = self.reinforce(batch, logprobs, batch.noted("advantage"))
         return figures | {"loss": figures["loss"] + value_loss, "value_loss": value_loss}
