@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,10 +28,14 @@ func mergeCommand() *cobra.Command {
 			if pyservice.IsUsersFault(err) {
 				return rollout.BadInput(err)
 			}
-			if err == nil {
-				cmd.PrintErrln("Wrote", out)
+			if err != nil {
+				return err
 			}
-			return err
+			if _, err := os.Stat(filepath.Join(out, "Modelfile")); err != nil {
+				warner(cmd)("there is no GGUF or Modelfile for this kind of model: for Ollama, convert the folder with llama.cpp's convert_hf_to_gguf.py")
+			}
+			cmd.PrintErrln("Wrote", out)
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `folder` for the model, which must be new or empty")

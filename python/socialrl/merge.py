@@ -1,35 +1,34 @@
 """Writes a checkpoint as a plain Hugging Face folder, for `gym merge`."""
 
 import argparse
-import json
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 from peft import PeftModel
 
+from .gguf_file import write_gguf
 from .learner import Refusal
 from .learner.models import Model, open_model
 
-
-def amend(path: Path, **keys: Any) -> None:
-    path.write_text(json.dumps(json.loads(path.read_text()) | keys, indent=2) + "\n")
+# Ollama cannot run a model's own template, and guesses at the nearest that it has. This one need not be guessed.
+CHATML = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+CHATML_SAMPLE = "<|im_start|>system\nS<|im_end|>\n<|im_start|>user\nU<|im_end|>\n<|im_start|>assistant\n"
 
 
 def write_plainly(model: Model, out: Path) -> None:
-    """Adds the older spellings of two settings. Ollama's importer reads only those, and takes defaults silently."""
+    """A Modelfile is written only with a GGUF file, so that Ollama is never pointed at what it would misread."""
     model.network.save_pretrained(out)
     model.chat.tokenizer.save_pretrained(out)
-    amend(out / "tokenizer_config.json", chat_template=model.chat.tokenizer.chat_template)
-    rope = dict(getattr(model.network.config, "rope_parameters", None) or {})
-    if "rope_theta" in rope:
-        amend(out / "config.json", rope_theta=rope.pop("rope_theta"))
-    if rope.get("rope_type", "default") != "default":
-        amend(out / "config.json", rope_scaling=rope)
-    (out / "Modelfile").write_text("FROM .\n")
+    if not write_gguf(model, out / "model.gguf"):
+        return
+    modelfile = "FROM ./model.gguf\n"
+    turns = [{"role": "system", "content": "S"}, {"role": "user", "content": "U"}]
+    if model.chat.prompt(turns) == model.chat.encode(CHATML_SAMPLE):
+        modelfile += f'TEMPLATE """{CHATML}"""\n'
+    (out / "Modelfile").write_text(modelfile)
 
 
 def merge(checkpoint: str, out: Path, dtype: torch.dtype) -> None:

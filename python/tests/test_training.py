@@ -1,5 +1,3 @@
-import json
-
 import pytest
 import torch
 import transformers
@@ -162,6 +160,6 @@ def test_a_merged_folder_is_a_plain_model_that_plays_as_the_checkpoint(gym, tmp_
     plain = transformers.AutoModelForCausalLM.from_pretrained(out)
     assert torch.allclose(plain(**ids).logits, gym.trainee.policy.network(**ids).logits, atol=1e-4)
     assert not (out / "adapter_config.json").exists()
-    assert json.loads((out / "config.json").read_text())["rope_theta"] == plain.config.rope_parameters["rope_theta"]
+    assert not (out / "Modelfile").exists(), "Ollama has no rule for this tokenizer"
     with pytest.raises(Refusal, match="already holds something"):
         merge(checkpoint, out, torch.float32)
