@@ -4,6 +4,7 @@ package moves
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
@@ -36,4 +37,14 @@ func PriceWorth(v *bargain.View, target float64) bargain.Deal {
 		price = math.Ceil(steps-1e-6) * step
 	}
 	return bargain.Deal{min(is.High, max(is.Min, int64(price)))}
+}
+
+// TimesIn counts how often a deal is among some offers.
+func TimesIn(offers []bargain.Deal, deal bargain.Deal) (times int) {
+	for _, offer := range offers {
+		if slices.Equal(offer, deal) {
+			times++
+		}
+	}
+	return times
 }

@@ -2,9 +2,9 @@ package policy
 
 import (
 	"math"
-	"slices"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/internal/moves"
 )
 
 const (
@@ -127,7 +127,7 @@ func (r *reading) traitsOf(deal bargain.Deal) traits {
 	centred := 2*worth - 1
 	return traits{
 		1, 2 * centred, 2 * centred * centred, 2 * step, 2 * math.Abs(step), 2*given - 1, is(gain >= 4*notable-rounding),
-		min(2, float64(timesIn(r.mine, deal))), is(timesIn(r.theirs, deal) > 0), is(r.canAccept() && worth <= r.worth(r.standing)),
+		min(2, float64(moves.TimesIn(r.mine, deal))), is(moves.TimesIn(r.theirs, deal) > 0), is(r.canAccept() && worth <= r.worth(r.standing)),
 	}
 }
 
@@ -154,18 +154,9 @@ func at(series []float64, i int) float64 {
 // change is the last offer's worth less that of an earlier one.
 func change(series []float64, since int) float64 { return at(series, -1) - at(series, since) }
 
-func timesIn(offers []bargain.Deal, deal bargain.Deal) (times int) {
-	for _, offer := range offers {
-		if slices.Equal(offer, deal) {
-			times++
-		}
-	}
-	return times
-}
-
 func repeats(offers []bargain.Deal) (count int) {
 	for i, offer := range offers {
-		count += min(1, timesIn(offers[:i], offer))
+		count += min(1, moves.TimesIn(offers[:i], offer))
 	}
 	return count
 }

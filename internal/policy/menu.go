@@ -76,7 +76,7 @@ func (r *reading) listPrices(offers *menu) {
 		if item >= itemBold {
 			price[0] = max(price[0], min(r.side.Issues[0].Low, moves.PriceWorth(v, 1)[0]))
 		}
-		if r.side.Allows(price) && timesIn(offers[:item], price) == 0 {
+		if r.side.Allows(price) && moves.TimesIn(offers[:item], price) == 0 {
 			offers[item] = price
 		}
 	}

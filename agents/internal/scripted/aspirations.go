@@ -2,9 +2,9 @@ package scripted
 
 import (
 	"math"
-	"slices"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/internal/moves"
 )
 
 // elapsed runs from 0 at the first move to 1 at the last one on which an offer can still be answered.
@@ -54,19 +54,10 @@ func micro(v *bargain.View, floor float64) float64 {
 	aspiration := 1.0
 	var seen []bargain.Deal
 	for turn, e := range v.Events {
-		if e.Seat != v.Seat && e.Action == bargain.Offer && timesIn(seen, e.Deal) == 0 {
+		if e.Seat != v.Seat && e.Action == bargain.Offer && moves.TimesIn(seen, e.Deal) == 0 {
 			seen = append(seen, e.Deal)
 			aspiration -= (aspiration - floor) / float64(max(1, (v.MaxTurns-turn-1)/2))
 		}
 	}
 	return aspiration
-}
-
-func timesIn(offers []bargain.Deal, deal bargain.Deal) (times int) {
-	for _, offer := range offers {
-		if slices.Equal(offer, deal) {
-			times++
-		}
-	}
-	return times
 }

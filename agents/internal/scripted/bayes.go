@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/internal/moves"
 	"github.com/socialrl-gym/socialrl/tom"
 )
 
@@ -31,7 +32,7 @@ func likeliest(rng *rand.Rand) chooser {
 			if last {
 				return appeal(deal) * v.Worth(deal)
 			}
-			return math.Log(appeal(deal)+rounding) - 0.5*float64(timesIn(mine, deal))
+			return math.Log(appeal(deal)+rounding) - 0.5*float64(moves.TimesIn(mine, deal))
 		})
 	}
 }

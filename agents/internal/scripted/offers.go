@@ -68,7 +68,7 @@ func closest(rng *rand.Rand) chooser {
 			return search(rng, v, target, mine, theirs)
 		}
 		return best(rng, candidates(v, target, band), func(deal bargain.Deal) float64 {
-			score := -0.25 * float64(timesIn(mine, deal))
+			score := -0.25 * float64(moves.TimesIn(mine, deal))
 			if theirs != nil {
 				score -= float64(len(v.Issues)) * v.Distance(deal, theirs[len(theirs)-1])
 			}
@@ -81,6 +81,6 @@ func closest(rng *rand.Rand) chooser {
 // target it prefers one that the other has offered, which it can surely take, then the least tried.
 func search(rng *rand.Rand, v *bargain.View, target float64, mine, theirs []bargain.Deal) bargain.Deal {
 	return best(rng, candidates(v, target, 1), func(deal bargain.Deal) float64 {
-		return 100*float64(min(1, timesIn(theirs, deal))) - float64(timesIn(mine, deal)) - v.Worth(deal)/2
+		return 100*float64(min(1, moves.TimesIn(theirs, deal))) - float64(moves.TimesIn(mine, deal)) - v.Worth(deal)/2
 	})
 }
