@@ -8,13 +8,12 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/games"
-	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
-	"github.com/socialrl-gym/socialrl/tom"
 )
 
 // lessons are what fine-tuning imitates: a teacher that plays anew at each step, or the seats of a file.
@@ -151,37 +150,9 @@ func (t *training) readLessons(l *leg, counts map[string]int) (samples []Sample,
 func (l *leg) worthTeaching(samples []Sample) []Sample {
 	samples = slices.DeleteFunc(samples, l.belowMinReward)
 	for i, sample := range samples {
-		copied := *sample.Episode
-		copied.Turns = slices.Clone(copied.Turns)
-		for turn := range copied.Turns {
-			copied.Turns[turn].Prediction = nil
-		}
-		if samples[i].Episode = &copied; l.to.tom {
-			addTraces(samples[i])
+		if samples[i].Episode = llm.Untraced(sample.Episode); l.to.tom {
+			llm.AddTraces(samples[i].Episode, sample.Scenario, sample.Seat)
 		}
 	}
 	return samples
-}
-
-// addTraces gives each of the seat's moves the Bayesian observer's trace, from that seat's view alone. A move that
-// ends the episode has an inference too, and in the same voice. A teacher's own predictions never cover that move,
-// so with them a learner would find that whoever stops to infer does not accept.
-func addTraces(sample Sample) {
-	table, ok := sample.Scenario.(*bargain.Table)
-	if !ok {
-		return
-	}
-	e := sample.Episode
-	observer := tom.NewObserver(draw.Seed(e.ID, sample.Seat))
-	for i, turn := range e.Turns {
-		switch {
-		case turn.Seat != sample.Seat || turn.Auto || turn.Action == gym.ActionForfeit:
-		case i < len(e.Turns)-1:
-			e.Turns[i].Prediction = new(observer.Predict(table.Recall(sample.Seat, e.Turns[:i+1], e.MaxTurns)))
-		default:
-			p := observer.Predict(table.Recall(sample.Seat, e.Turns[:i], e.MaxTurns))
-			inference, _, _ := strings.Cut(p.Trace, "\n")
-			e.Turns[i].Prediction = &gym.Prediction{Trace: inference, Ranking: p.Ranking, Limit: p.Limit}
-		}
-	}
 }

@@ -41,6 +41,6 @@ func Python(ctx context.Context) (string, error) {
 	case strings.TrimSpace(string(missing)) == "":
 		return python, nil
 	}
-	return "", fmt.Errorf("%w: %s %s. Fix: in a clone of the gym run `pip install ./python`, or `make python` and then "+
+	return "", fmt.Errorf("%w: %s %s. Fix: in a clone of the gym run `pip install './python[learner]'`, or `make python` and then "+
 		"`source .venv/bin/activate`; or set %s to a Python that has it", ErrMissing, python, problem, pythonEnv)
 }

@@ -74,7 +74,7 @@ func TestAMissingPackageGivesTheInstallCommand(t *testing.T) {
 	o := options(t)
 	err = curricula.Train(t.Context(), recipe, o)
 	assert.ErrorIs(t, err, pyservice.ErrMissing)
-	assert.ErrorContains(t, err, "pip install ./python")
+	assert.ErrorContains(t, err, "pip install './python[learner]'")
 	assert.ErrorIs(t, curricula.Train(t.Context(), recipe, o), pyservice.ErrMissing, "the same command can be given again")
 }
 
