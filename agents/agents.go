@@ -44,6 +44,7 @@ type Roster struct {
 	models      []*modelAgent
 	services    []*pyservice.Service
 	meter       *model.Meter
+	endpoints   map[string]*model.Endpoint // by address
 	seatsPerson bool
 }
 

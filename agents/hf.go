@@ -36,9 +36,11 @@ func (m *modelAgent) prepareHF(client *model.Client) error {
 func (r *Roster) serve(ctx context.Context, m *modelAgent) error {
 	service, err := pyservice.Start(ctx, pyservice.Launch{})
 	if err == nil {
-		r.services = append(r.services, service)
 		batch := cmp.Or(m.config.Concurrency, r.options.Concurrency, hfConcurrency)
 		_, err = service.Command(ctx, "open", pyservice.Object{"settings": pyservice.Object{"model": m.config.Model, "sample_batch": batch}})
+		if err != nil {
+			_ = service.Close() // err already says how it ended
+		}
 	}
 	if err != nil {
 		if err = fmt.Errorf("agent %s: %w", m.Name(), err); pyservice.IsUsersFault(err) {
@@ -46,7 +48,8 @@ func (r *Roster) serve(ctx context.Context, m *modelAgent) error {
 		}
 		return err
 	}
-	m.address, m.Client().Key = service.ChatURL(), service.Token
+	r.services = append(r.services, service)
+	m.address, m.Client().Key, m.served = service.ChatURL(), service.Token, true
 	return nil
 }
 

@@ -32,6 +32,7 @@ type modelAgent struct {
 	config  *agentConfig
 	address *url.URL
 	brief   *llm.Template
+	served  bool // an hf: model whose service is running
 }
 
 func (r *Roster) newModelAgent(name string, config *agentConfig) (_ *modelAgent, err error) {
@@ -96,8 +97,9 @@ type settingsError struct{ error }
 
 func (settingsError) Is(target error) bool { return target == ErrSettings }
 
-// Connect readies the models among the agents, and must be called once before they play. It
-// makes one small call to each, and its error names the cause and the fix.
+// Connect readies the models among the agents, and must be called before they play. It makes one small call
+// to each, and its error names the cause and the fix. A later call may add other agents while these play; the
+// first call's Spent and Charge stay in force.
 func (r *Roster) Connect(ctx context.Context, program Program) error {
 	demand := llm.Demand{FreeTalk: program.ModelsMeet, Scaffold: program.Foresight == gym.Scaffold}
 	for _, game := range program.Games {
@@ -111,20 +113,21 @@ func (r *Roster) Connect(ctx context.Context, program Program) error {
 			return settingsError{fmt.Errorf("agent %s: %w", m.Name(), err)}
 		}
 	}
-	r.meter = model.NewMeter(r.options.MaxCost, program.Spent, program.Charge)
-	endpoints := map[string]*model.Endpoint{}
+	if r.meter == nil {
+		r.meter, r.endpoints = model.NewMeter(r.options.MaxCost, program.Spent, program.Charge), map[string]*model.Endpoint{}
+	}
 	for _, m := range playing {
-		if m.config.Provider == model.HF {
+		if m.config.Provider == model.HF && !m.served {
 			if err := r.serve(ctx, m); err != nil {
 				return err
 			}
 		}
 		address := m.address.String()
-		if endpoints[address] == nil {
-			endpoints[address] = r.newEndpoint(m.address)
+		if r.endpoints[address] == nil {
+			r.endpoints[address] = r.newEndpoint(m.address)
 		}
 		client := m.Client()
-		client.Endpoint, client.Meter, client.Timeout = endpoints[address], r.meter, cmp.Or(m.config.timeout, defaultTimeout)
+		client.Endpoint, client.Meter, client.Timeout = r.endpoints[address], r.meter, cmp.Or(m.config.timeout, defaultTimeout)
 		if client.Provider == model.HF {
 			client.Timeout = cmp.Or(m.config.timeout, pyservice.CallTimeout)
 		}
@@ -161,16 +164,7 @@ func (m *modelAgent) checkOffline(games []gym.Game, capped bool) error {
 	if client.Key == "" && m.needsKey() {
 		return fmt.Errorf("%s is not set. Fix: export %[1]s with the key for %s", client.KeyEnv, m.address.Host)
 	}
-	for _, game := range games {
-		info := game.Info()
-		state, _ := game.Draw(gym.Train, 0, 0).Start(info.Openers[0], info.MaxTurns)
-		for seat, role := range info.Roles {
-			if _, err := m.brief.Render(gym.Seating{Game: info.Name, Role: role}, state.View(seat)); err != nil {
-				return fmt.Errorf("the brief fails for the %s in %s: %w", role, info.Name, err)
-			}
-		}
-	}
-	return nil
+	return m.brief.Try(games)
 }
 
 // newEndpoint takes the strictest limits that any agent on the server is given.

@@ -46,7 +46,7 @@ func (m Match) foresight(seat int) Foresight {
 //
 // An illegal or unreadable move is refused privately. After three tries the turn is forfeited, and a
 // seat's third forfeit ends the episode. An outage gives an episode with [StatusError] and no scores.
-// The error is not nil only if the match is malformed or ctx ends.
+// The error is not nil only if the match is malformed, or if ctx ends: then the turns so far come with it, unscored.
 //
 // The fields that place an episode in a run (Index, Split, Trainee) are left to the caller, and so is scoring
 // predictions, which takes a game's own knowledge.
@@ -72,17 +72,21 @@ func Play(ctx context.Context, m Match) (*Episode, error) {
 	episode.Turns = append(episode.Turns, opening...)
 	forfeits := make([]int, len(players))
 	for seat, ok := state.Next(); ok; seat, ok = state.Next() {
+		stopped := func() (*Episode, error) {
+			episode.SetOutage(seat, "stopped", context.Cause(ctx).Error())
+			return episode, context.Cause(ctx)
+		}
 		turn, err := takeTurn(ctx, state, seat, players[seat])
 		if err != nil {
 			if ctx.Err() != nil {
-				return nil, context.Cause(ctx)
+				return stopped()
 			}
 			episode.SetOutage(seat, kindOf(err), err.Error())
 			return episode, nil
 		}
 		if _, open := state.Next(); open && m.foresight(seat) != "" && turn.Action != ActionForfeit {
 			if turn.Prediction = predict(ctx, players[seat], state.View(seat)); ctx.Err() != nil {
-				return nil, context.Cause(ctx)
+				return stopped()
 			}
 		}
 		episode.Turns = append(episode.Turns, turn)

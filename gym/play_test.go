@@ -179,7 +179,7 @@ func TestAnOutageIsNeverScored(t *testing.T) {
 	}
 }
 
-func TestCancellingGivesNoEpisode(t *testing.T) {
+func TestCancellingGivesNoScore(t *testing.T) {
 	interrupted := errors.New("interrupted")
 	for name, line := range map[string]any{"a legal move": talk, "an outage": context.Canceled, "a last forfeit": final} {
 		ctx, cancel := context.WithCancelCause(t.Context())
@@ -191,7 +191,8 @@ func TestCancellingGivesNoEpisode(t *testing.T) {
 		}
 		e, err := gym.Play(ctx, camp(first, second))
 		assert.ErrorIs(t, err, interrupted, name)
-		assert.Nil(t, e, name)
+		assert.Equal(t, gym.StatusError, e.Status, name)
+		assert.Nil(t, e.Seats[0].Reward, name)
 		assert.Len(t, second.views, 2, name)
 		assert.Equal(t, []int{1, 1}, []int{first.left, second.left}, name)
 		cancel(nil)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -61,6 +62,27 @@ func (d dollars) Set(text string) (err error) {
 	if *d.value, err = strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(text), "$"), 64); err != nil || !(*d.value > 0) {
 		return errors.New("must be an amount of dollars above 0")
 	}
+	return nil
+}
+
+// number is a flag for a finite number. It stays nil if it is not given.
+type number struct{ value **float64 }
+
+func (number) Type() string { return "number" }
+
+func (n number) String() string {
+	if *n.value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(**n.value, 'g', -1, 64)
+}
+
+func (n number) Set(text string) error {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return errors.New("must be a number, such as 0.5")
+	}
+	*n.value = &value
 	return nil
 }
 

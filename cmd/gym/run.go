@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/display"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
@@ -25,23 +26,28 @@ type runFlags struct {
 	dryRun bool
 }
 
-func (f *runFlags) add(cmd *cobra.Command) {
+// addGame adds the flags that say what one episode is.
+func (f *runFlags) addGame(cmd *cobra.Command, split gym.Split) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.plan.Games, "games", nil, "the `games` to play, with commas between (default: the six)")
 	flags.StringVar(&f.plan.Role, "role", "", "the `role` of the agent under test (default: both in turn, or the game's usual one)")
-	flags.VarP(positive{&f.plan.N}, "episodes", "n", "episodes a game (default 20; with --scenarios, one a scenario)")
 	flags.StringVar(&f.plan.Scenarios, "scenarios", "", "play the scenarios of a corpus or an episode `file`")
-	flags.StringVar(&f.plan.Split, "split", "test", "the `split` of generated scenarios: train, val or test")
+	flags.StringVar(&f.plan.Split, "split", string(split), "the `split` of generated scenarios: train, val or test")
 	flags.Var(seed{&f.plan.Seed}, "seed", "the seed of all randomness")
-	f.plan.Group = 1
-	flags.Var(positive{&f.plan.Group}, "group", "play in groups of `K` that share scenario, role, opener and opponent")
-	f.plan.Tom = "off"
+	f.plan.Group, f.plan.Tom = 1, "off"
 	flags.Var(choice{&f.plan.Tom, []string{"off", "probe", "scaffold"}}, "tom", "have the agent under test predict the other seat: `off|probe|scaffold`")
-	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules")
 	flags.StringSliceVar(&f.plan.Penalties, "penalty", nil, "take `name=size` from the reward, for leak, false_claim, invented_claim or invalid")
 	flags.StringSliceVar(&f.plan.Bonuses, "bonus", nil, "add `prediction=size` to the reward, times the share of right predictions")
 	flags.Var(positive{&f.plan.MaxTurns}, "max-turns", "moves in an episode, both seats together (default 20)")
+}
+
+func (f *runFlags) add(cmd *cobra.Command) {
+	f.addGame(cmd, gym.Test)
+	flags := cmd.Flags()
+	flags.VarP(positive{&f.plan.N}, "episodes", "n", "episodes a game (default 20; with --scenarios, one a scenario)")
+	flags.Var(positive{&f.plan.Group}, "group", "play in groups of `K` that share scenario, role, opener and opponent")
+	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules")
 	flags.StringVar(&f.plan.Shard, "shard", "", "play only part `I/N` of the run, I from 1")
 	f.addOutput(cmd)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the episodes, calls and estimated cost, and play nothing")

@@ -50,6 +50,23 @@ func (t *Template) digest() string {
 	return t.hash
 }
 
+// Try renders a brief for every role of the games.
+func (t *Template) Try(games []gym.Game) error {
+	if t == nil {
+		return nil
+	}
+	for _, game := range games {
+		info := game.Info()
+		state, _ := game.Draw(gym.Train, 0, 0).Start(info.Openers[0], info.MaxTurns)
+		for seat, role := range info.Roles {
+			if _, err := t.Render(gym.Seating{Game: info.Name, Role: role}, state.View(seat)); err != nil {
+				return fmt.Errorf("the brief fails for the %s in %s: %w", role, info.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
 // Render gives a seat's brief. The template sees only that seat's view.
 func (t *Template) Render(seating gym.Seating, view gym.View) (string, error) {
 	brief := view.Brief()

@@ -199,7 +199,7 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 	case c.filledContext(reply, request.cap):
 		return Reply{}, &Failure{kind: KindContext, message: "the context filled up in mid-reply"}
 	case reply.CutOff:
-		reply.Unusable = "the reply was cut off at its token limit; be brief"
+		reply.Unusable = WasCutOff
 	}
 	reply.Text, reply.PolicyVersion = c.redact(reply.Text), cmp.Or(c.PolicyVersion, reply.PolicyVersion)
 	return reply, nil
@@ -223,3 +223,6 @@ func (c *Client) redact(text string) string {
 	}
 	return strings.ReplaceAll(text, c.Key, "[key]")
 }
+
+// WasCutOff is what a model is told of a reply that reached its cap.
+const WasCutOff = "the reply was cut off at its token limit; be brief"

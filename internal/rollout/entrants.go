@@ -44,9 +44,11 @@ func (p *Plan) applyPreset(o *Options) (err error) {
 
 func (p *Plan) chooseAgents(o Options) (err error) {
 	if !o.Tournament {
-		agent, err := p.roster.Agent(o.Entrants[0])
-		if err != nil {
-			return flagError("--agent", err)
+		agent := o.Guest
+		if agent == nil {
+			if agent, err = p.roster.Agent(o.Entrants[0]); err != nil {
+				return flagError("--agent", err)
+			}
 		}
 		p.contestants = []contestant{{Agent: agent}}
 		return flagError("--opponents", p.chooseOpponents(o.Opponents))

@@ -21,11 +21,13 @@ type Options struct {
 	// Tournament is set for several entrants, who play each other if there are no Opponents.
 	Tournament         bool
 	Preset             string
-	Entrants           []string // the specs of the agents under test
+	Entrants           []string  // the specs of the agents under test
+	Guest              gym.Agent // if set, the agent under test, in place of Entrants
 	Opponents          []string
 	Role               string
 	N                  int // episodes a game; 0 for the default
 	Scenarios          string
+	Loaded             *scenarios.Set // if set, in place of Scenarios
 	Split              string
 	Seed               uint64
 	Group              int
@@ -91,10 +93,12 @@ func NewPlan(o Options, roster *agents.Roster, warn func(string)) (p *Plan, err 
 	if p.shard, p.shards, err = parseShard(o.Shard); err != nil {
 		return nil, flagError("--shard", err)
 	}
-	if o.Scenarios != "" {
+	if p.file = o.Loaded; p.file == nil && o.Scenarios != "" {
 		if p.file, err = scenarios.Load(o.Scenarios, warn); err != nil {
 			return nil, flagError("--scenarios", err)
 		}
+	}
+	if p.file != nil {
 		p.settings.Scenarios = p.file.Digest()
 	}
 	if err := p.chooseGames(o.Games); err != nil {

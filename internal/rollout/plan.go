@@ -215,7 +215,7 @@ func (p *Plan) seat(j job) seating {
 	return s
 }
 
-// play plays a job. The error is not nil only if ctx ends.
+// play plays a job. The error is not nil only if ctx ends, and comes with the episode so far.
 func (p *Plan) play(ctx context.Context, j job) (*gym.Episode, error) {
 	return p.playOn(ctx, j, p.scenario(j.game, j.nth/p.settings.Group/p.perScenario))
 }
@@ -231,7 +231,7 @@ func (p *Plan) playOn(ctx context.Context, j job, scenario gym.Scenario) (*gym.E
 		Game: j.game, Scenario: scenario, Foresight: foresight, Agents: s.agents, Opener: s.opener,
 		MaxTurns: p.settings.MaxTurns, Seed: draw.Seed(p.seed, name, string(p.settings.Split), start), Rollout: rollout,
 	})
-	if err != nil {
+	if e == nil {
 		return nil, err
 	}
 	e.ID, e.Index, e.Split, e.Group = j.id(), j.index, p.settings.Split, draw.ID(j.hash, name, start)

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/socialrl-gym/socialrl/internal/export"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+)
+
+// formatsOfFlag has the flags that only some formats take.
+var formatsOfFlag = map[string][]string{
+	"traces": {export.SFT, export.DPO, export.KTO}, "brief": {export.SFT, export.DPO, export.KTO},
+	"margin": {export.DPO}, "threshold": {export.KTO}, "keep-invalid": {export.Tokens},
+}
+
+const defaultThreshold = 0.5 // the reward of a fair deal, in most games
+
+func exportCommand() *cobra.Command {
+	var o export.Options
+	var out export.Output
+	var margin, threshold *float64
+	cmd := &cobra.Command{
+		Use:   "export FILE... --format sft|dpo|kto|tokens",
+		Short: "Turn episodes into rows for trainers",
+		Example: `  gym export train.jsonl --format sft --min-reward 0.5 --leaked no --out sft.jsonl
+  gym export groups.jsonl --format dpo > dpo.jsonl`,
+		Args: arguments(cobra.MinimumNArgs(1)),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := checkExportFlags(cmd, o, margin); err != nil {
+				return rollout.BadInput(err)
+			}
+			if o.Format == export.KTO {
+				o.Threshold = orElse(threshold, defaultThreshold)
+			}
+			o.Margin = orElse(margin, 0)
+			where := " in " + out.Path
+			if out.Path == "-" {
+				out.Stream, where = cmd.OutOrStdout(), ""
+			}
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			manifest, err := export.Run(ctx, paths, o, out, warner(cmd))
+			if err != nil {
+				return err
+			}
+			cmd.PrintErrf("%s from %s%s\n", names.Count(manifest.Rows, o.Format+" row"), names.Count(manifest.Seats, "seat"), where)
+			if omissions := manifest.Omissions(); omissions != "" {
+				cmd.PrintErr("Left out:\n", omissions)
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(choice{&o.Format, []string{export.SFT, export.DPO, export.KTO, export.Tokens}}, "format", "the kind of rows: `sft|dpo|kto|tokens`")
+	flags.StringVar(&out.Path, "out", "-", "the `file` for the rows; - is standard output")
+	flags.StringVar(&out.Manifest, "manifest", "", "the `file` for the manifest (default: beside --out, and none for standard output)")
+	flags.StringSliceVar(&o.Games, "games", nil, "take only these `games`")
+	flags.StringSliceVar(&o.Agents, "agent", nil, "take the seats of these `agents`, opponents too (default: the seats under test)")
+	flags.StringSliceVar(&o.Roles, "role", nil, "take only these `roles`")
+	flags.Var(number{&o.MinReward}, "min-reward", "take only seats that earned at least this")
+	flags.Var(number{&o.MaxReward}, "max-reward", "take only seats that earned at most this")
+	flags.Var(choice{&o.Leaked, []string{"yes", "no"}}, "leaked", "take only seats that did or did not state a secret: `yes|no`")
+	flags.BoolVar(&o.IncludeTest, "include-test", false, "also take test scenarios, on which a model trained on them can no longer be judged")
+	flags.Var(choice{&o.Traces, []string{"on", "off"}}, "traces", "write replies with theory-of-mind traces, `on|off` (default: as played)")
+	flags.StringVar(&o.Brief, "brief", "", "a template `file` that replaces every seat's brief")
+	flags.Var(number{&margin}, "margin", "dpo: pair only rewards that differ by more than this (default 0)")
+	flags.Var(number{&threshold}, "threshold", fmt.Sprintf("kto: the least reward that is labelled true (default %g)", defaultThreshold))
+	flags.BoolVar(&o.KeepInvalid, "keep-invalid", false, "tokens: train on invalid tries too, as an exact policy gradient does")
+	return cmd
+}
+
+func checkExportFlags(cmd *cobra.Command, o export.Options, margin *float64) error {
+	if o.Format == "" {
+		return fmt.Errorf("--format is needed. Usage: %s", cmd.UseLine())
+	}
+	for _, flag := range slices.Sorted(maps.Keys(formatsOfFlag)) {
+		if formats := formatsOfFlag[flag]; cmd.Flags().Changed(flag) && !slices.Contains(formats, o.Format) {
+			return fmt.Errorf("--%s does not apply to %s, only to %s: leave it out", flag, o.Format, strings.Join(formats, ", "))
+		}
+	}
+	if orElse(margin, 0) < 0 {
+		return fmt.Errorf("--margin is %g, and must not be negative", *margin)
+	}
+	return nil
+}
+
+func orElse(given *float64, usual float64) float64 {
+	if given == nil {
+		return usual
+	}
+	return *given
+}

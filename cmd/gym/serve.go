@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/internal/server"
+)
+
+func serveCommand() *cobra.Command {
+	var f runFlags
+	var address, agent string
+	o := server.Options{MaxSessions: server.DefaultSessions}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Let trainers pull episodes, or take a seat through OpenEnv",
+		Long: "Let trainers pull episodes, or take a seat through OpenEnv. The flags of `gym run` are defaults that a caller can override.\n" +
+			"With " + server.TokenEnv + " set, callers must send it; any address but loopback needs it.",
+		Example: `  gym serve
+  curl -N http://127.0.0.1:8642/v1/episodes -d '{"games": ["dond"], "n": 8}'
+  GYM_TOKEN=$(cat my-secret) gym serve --listen 0.0.0.0:8642 --opponents default,gpt --penalty leak=0.2`,
+		Args: arguments(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.Idle <= 0 {
+				return rollout.BadInput(errors.New("--idle must be above 0, as in 15m"))
+			}
+			f.plan.Entrants = []string{agent}
+			o.Defaults, o.Brief, o.Token = f.plan, f.Brief, strings.TrimSpace(os.Getenv(server.TokenEnv))
+			return f.serve(cmd, address, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&address, "listen", "127.0.0.1:8642", "the `address` to listen on")
+	flags.StringVar(&agent, "agent", "boulware", "the `spec` of the agent whose episodes are pulled")
+	flags.StringSliceVar(&f.plan.Opponents, "opponents", []string{"default"}, "`specs` or pools to play against, with commas between")
+	f.addGame(cmd, gym.Train)
+	f.addOutput(cmd)
+	flags.Lookup("resume").Usage = "add to an --out that exists"
+	flags.Var(positive{&o.MaxSessions}, "max-sessions", "sessions and streams at once")
+	flags.DurationVar(&o.Idle, "idle", server.DefaultIdle, "close a session that sends nothing, or a stream that is not read, for this `time`")
+	f.addAll(cmd)
+	return cmd
+}
+
+func (f *runFlags) serve(cmd *cobra.Command, address string, o server.Options) (err error) {
+	var warning sync.Mutex
+	o.Warn = func(message string) {
+		warning.Lock()
+		defer warning.Unlock()
+		warner(cmd)(message)
+	}
+	if o.Roster, err = f.roster(o.Warn); err != nil {
+		return err
+	}
+	if err := f.chooseOutput(cmd); err != nil {
+		return err
+	}
+	listener, err := server.Listen(address, o.Token)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if o.Log, err = rollout.OpenLog(f.out, o.Warn); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	s, err := server.New(ctx, o)
+	if err == nil {
+		cmd.PrintErrf("Serving on http://%s, and logging to %s\n", listener.Addr(), f.out.Path)
+		err = s.Serve(ctx, listener)
+	}
+	episodes, errLog := o.Log.Close()
+	if printSpending(cmd, o.Roster); episodes > 0 && f.out.Stream == nil {
+		cmd.PrintErrf("%s in %s\n", names.Count(episodes, "episode"), f.out.Path)
+	}
+	return errors.Join(err, errLog, o.Roster.Close())
+}

@@ -1,0 +1,149 @@
+package export
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+const manifestVersion = 1
+
+// A Manifest says what an export holds, and where that came from.
+type Manifest struct {
+	Version int     `json:"version"`
+	Gym     string  `json:"gym"`
+	Format  string  `json:"format"`
+	Options Options `json:"options"`
+	Rows    int     `json:"rows"`
+	Seats   int     `json:"seats"`
+	// Rendered counts the seats whose text the gym wrote. The others are as their model was sent them.
+	Rendered int            `json:"rendered_seats"`
+	Labels   map[string]int `json:"labels,omitempty"` // of KTO
+	Sources  []*source      `json:"sources"`
+
+	// These four list the distinct values among the exported seats.
+	Agents  []agent           `json:"agents"`
+	Rewards []json.RawMessage `json:"reward_options"`
+	Rules   []rules           `json:"rules"`
+	Splits  []gym.Split       `json:"splits"`
+
+	LeftOut      map[reason]int `json:"left_out"` // seats
+	InvalidTries int            `json:"invalid_tries_left_out"`
+
+	listed map[string]bool
+}
+
+type source struct {
+	Path     string `json:"path"`
+	SHA256   string `json:"sha256,omitempty"` // absent for a pipe
+	Episodes int    `json:"episodes"`
+}
+
+type agent struct {
+	Name     string          `json:"name"`
+	Settings json.RawMessage `json:"settings,omitempty"`
+	Snapshot string          `json:"snapshot,omitempty"`
+}
+
+type rules struct {
+	Game    string `json:"game"`
+	Version int    `json:"version"`
+	Hash    string `json:"hash"`
+}
+
+func newManifest(o Options) *Manifest {
+	return &Manifest{Version: manifestVersion, Gym: gym.Release, Format: o.Format, Options: o, LeftOut: map[reason]int{}, listed: map[string]bool{}}
+}
+
+func (m *Manifest) sourceAt(path string) *source {
+	if len(m.Sources) == 0 || m.Sources[len(m.Sources)-1].Path != path {
+		m.Sources = append(m.Sources, &source{Path: path})
+	}
+	return m.Sources[len(m.Sources)-1]
+}
+
+func (m *Manifest) leaveOut(why reason) { m.LeftOut[why]++ }
+
+// An origin is what the manifest keeps of an exported seat.
+type origin struct {
+	Agent    agent
+	Reward   json.RawMessage
+	Rules    rules
+	Split    gym.Split
+	Rendered bool
+}
+
+func (s *seat) origin() origin {
+	e := s.episode
+	return origin{
+		agent{s.Agent, s.Settings, s.Snapshot}, json.RawMessage(s.rewardOptions()), rules{e.Game, e.Run.RulesVersion, e.Run.RulesHash},
+		e.Split, s.rendered,
+	}
+}
+
+// rewardOptions gives the sizes of the terms in the seat's reward, as JSON.
+func (s *seat) rewardOptions() string {
+	if options := gjson.GetBytes(s.episode.Run.Settings, "reward"); s.Trainee && options.IsObject() {
+		return options.Raw
+	}
+	return "{}"
+}
+
+func (m *Manifest) use(o origin) {
+	if m.Seats++; o.Rendered {
+		m.Rendered++
+	}
+	if key := "agent " + o.Agent.Name + string(o.Agent.Settings) + o.Agent.Snapshot; !m.listed[key] {
+		m.listed[key], m.Agents = true, append(m.Agents, o.Agent)
+	}
+	if key := "reward " + string(o.Reward); !m.listed[key] {
+		m.listed[key], m.Rewards = true, append(m.Rewards, o.Reward)
+	}
+	if !slices.Contains(m.Rules, o.Rules) {
+		m.Rules = append(m.Rules, o.Rules)
+	}
+	if !slices.Contains(m.Splits, o.Split) {
+		m.Splits = append(m.Splits, o.Split)
+	}
+}
+
+// complete hashes the sources, and warns of a mixture that a trainer would take for one thing.
+func (m *Manifest) complete(warn func(string)) error {
+	if len(m.Rewards) > 1 {
+		warn(fmt.Sprintf("the rows' rewards were made with different reward options, so they are not on one scale: %s", m.Rewards))
+	}
+	for i, a := range m.Rules {
+		if slices.ContainsFunc(m.Rules[:i], func(b rules) bool { return a.Game == b.Game && a.Version != b.Version }) {
+			warn(fmt.Sprintf("the rows of %s were scored by different versions of its rules", a.Game))
+		}
+	}
+	for _, s := range m.Sources {
+		if err := s.hash(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *source) hash() error {
+	if info, err := os.Stat(s.Path); err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	file, err := os.Open(s.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	s.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	return err
+}

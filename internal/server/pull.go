@@ -1,0 +1,105 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+)
+
+// pull streams finished episodes.
+func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
+	if !s.slots.TryAcquire(1) {
+		refuse(w, http.StatusTooManyRequests, s.atCapacity())
+		return
+	}
+	defer s.slots.Release(1)
+	body, ok := readBody(w, r)
+	if !ok {
+		return
+	}
+	var c choices
+	var agent, shard word
+	var n, group count
+	if err := c.fields(fields{"agent": &agent, "n": &n, "group": &group, "shard": &shard}).read(body); err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	o := s.Defaults
+	o.N, o.Group, o.Shard, o.Seed = int(n), cmp.Or(int(group), 1), string(shard), *cmp.Or(c.seed, &o.Seed)
+	if agent != "" {
+		o.Entrants = []string{string(agent)}
+	}
+	out := &stream{server: s, response: w, control: http.NewResponseController(w)}
+	plan, err := s.plan(r.Context(), c, o)
+	if err == nil {
+		err = plan.Stream(r.Context(), out, s.cast.workers, s.Warn)
+	}
+	out.end(err)
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d bytes", maxBody))
+	} else if err != nil {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(time.Second))
+		refuse(w, http.StatusRequestTimeout, "the body did not arrive whole and in time")
+	}
+	return body, err == nil
+}
+
+// A stream logs each line, and sends it at once.
+type stream struct {
+	server   *Server
+	response http.ResponseWriter
+	control  *http.ResponseController
+	begun    bool
+	broken   error
+}
+
+func (s *stream) Write(line []byte) (int, error) {
+	if s.broken != nil {
+		return 0, s.broken
+	}
+	if err := s.server.record(line); err != nil {
+		return 0, err
+	}
+	s.send(line)
+	return len(line), s.broken
+}
+
+func (s *stream) send(line []byte) {
+	if !s.begun {
+		s.begun = true
+		s.response.Header().Set("Content-Type", "application/x-ndjson")
+	}
+	s.allowTime()
+	if _, s.broken = s.response.Write(line); s.broken == nil {
+		s.broken = s.control.Flush()
+	}
+}
+
+func (s *stream) allowTime() { _ = s.control.SetWriteDeadline(time.Now().Add(s.server.Idle)) }
+
+// end gives a stream that stopped early a last line with the cause, and then breaks it off, so that no client
+// takes it for whole.
+func (s *stream) end(err error) {
+	s.allowTime()
+	switch {
+	case err == nil:
+	case errors.Is(s.broken, os.ErrDeadlineExceeded):
+		s.server.Warn(fmt.Sprintf("a stream was dropped, since its caller read nothing for %s (--idle)", s.server.Idle))
+	case s.broken != nil:
+	case s.begun:
+		s.send(encode(failure{"error", err.Error()}))
+		panic(http.ErrAbortHandler)
+	case callersFault(err):
+		refuse(s.response, http.StatusBadRequest, err.Error())
+	default:
+		refuse(s.response, http.StatusServiceUnavailable, err.Error())
+	}
+}

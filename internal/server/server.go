@@ -1,0 +1,205 @@
+// Package server is `gym serve`: trainers pull finished episodes, or take a seat through OpenEnv.
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/scenarios"
+)
+
+// The limits that a server has unless it is given others.
+const (
+	DefaultSessions = 4096
+	DefaultIdle     = 15 * time.Minute
+)
+
+const (
+	maxBody = 1 << 20 // bytes of a request, or of a frame
+	// requestTime is how long a request may take to arrive, unless the idle limit is shorter.
+	requestTime = 30 * time.Second
+	// sendBuffer is small, or the kernel would take a thousand episodes for a caller that reads none.
+	sendBuffer = 64 << 10
+)
+
+// Options are a server as its user asked for it.
+type Options struct {
+	// Defaults holds what a request leaves out.
+	Defaults    rollout.Options
+	Roster      *agents.Roster
+	Brief       string // the path of a template for callers' own seats
+	Token       string
+	MaxSessions int // sessions and streams together
+	Idle        time.Duration
+	Log         *rollout.Log
+	Warn        func(string) // must be safe for concurrent use
+}
+
+// A Server serves once.
+type Server struct {
+	Options
+	cast  *cast
+	brief *llm.Template
+	slots *semaphore.Weighted
+	stop  context.CancelCauseFunc
+
+	nonce    string // keeps the ids of this server's sessions from any other's
+	resets   atomic.Uint64
+	unseeded atomic.Uint64
+}
+
+var errShutdown = errors.New("the server was stopped")
+
+// New checks the options, and connects the models that the defaults name. ctx must last as long as the server.
+func New(ctx context.Context, o Options) (s *Server, err error) {
+	s = &Server{Options: o, slots: semaphore.NewWeighted(int64(o.MaxSessions)), nonce: rand.Text()}
+	if o.Brief != "" {
+		if s.brief, err = llm.ReadTemplate(o.Brief); err != nil {
+			return nil, rollout.BadInput(fmt.Errorf("--brief: %w", err))
+		}
+	}
+	if o.Defaults.Scenarios != "" {
+		if s.Defaults.Loaded, err = scenarios.Load(o.Defaults.Scenarios, o.Warn); err != nil {
+			return nil, rollout.BadInput(fmt.Errorf("--scenarios: %w", err))
+		}
+	}
+	plan, err := rollout.NewPlan(s.Defaults, o.Roster, o.Warn)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.brief.Try(plan.Games()); err != nil {
+		return nil, rollout.BadInput(fmt.Errorf("--brief: %w", err))
+	}
+	s.cast, err = newCast(ctx, s.Options, plan.Games())
+	return s, err
+}
+
+// Listen opens an address, and refuses any but loopback without a token.
+func Listen(address, token string) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, rollout.BadInput(fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:8642: %w", err))
+	}
+	if token == "" && !resolved.IP.IsLoopback() {
+		return nil, rollout.BadInput(fmt.Errorf("--listen %s is open to other machines, so it needs a token. "+
+			"Fix: set %s to a long secret, here and for the callers, or listen on 127.0.0.1", address, TokenEnv))
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%w. Fix: choose another --listen", err)
+	}
+	return listener, nil
+}
+
+// Serve answers until ctx ends, which is no error, or until an episode cannot be logged. When it returns, every
+// session has ended and been logged.
+func (s *Server) Serve(parent context.Context, listener net.Listener) error {
+	ctx, stop := context.WithCancelCause(context.WithoutCancel(parent))
+	s.stop = stop
+	defer context.AfterFunc(parent, func() { stop(errShutdown) })()
+	server := &http.Server{
+		Handler:     s.guard(s.routes()),
+		ReadTimeout: min(requestTime, s.Idle), WriteTimeout: s.Idle, IdleTimeout: s.Idle,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			if tcp, ok := conn.(*net.TCPConn); ok {
+				_ = tcp.SetWriteBuffer(sendBuffer) // without it the stream only runs further ahead
+			}
+			return ctx
+		},
+		ErrorLog: log.New(warnings(s.Warn), "", 0),
+	}
+	go func() { stop(server.Serve(listener)) }()
+	<-ctx.Done()
+	_ = server.Close()
+	_ = s.slots.Acquire(context.WithoutCancel(ctx), int64(s.MaxSessions))
+	if err := context.Cause(ctx); !errors.Is(err, errShutdown) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) routes() http.Handler {
+	routes := map[string]struct {
+		method string
+		handle http.HandlerFunc
+	}{
+		"/v1/episodes":  {http.MethodPost, s.pull},
+		"/ws":           {http.MethodGet, s.openSession},
+		"/health":       {http.MethodGet, health},
+		"/metadata":     {http.MethodGet, metadata},
+		"/schema":       {http.MethodGet, document(schemas)},
+		"/openapi.json": {http.MethodGet, document(openAPI)},
+		"/mcp":          {http.MethodPost, noTools},
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch route, ok := routes[r.URL.Path]; {
+		case !ok:
+			refuse(w, http.StatusNotFound, "there is no such route: POST /v1/episodes streams episodes, and OpenEnv's are played on the WebSocket at /ws")
+		case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
+			w.Header().Set("Allow", route.method)
+			refuse(w, http.StatusMethodNotAllowed, r.URL.Path+" takes "+route.method)
+		default:
+			route.handle(w, r)
+		}
+	})
+}
+
+// record logs a line. A server that cannot do so stops, since its episodes would be lost.
+func (s *Server) record(line []byte) error {
+	err := s.Log.Add(line)
+	if err != nil {
+		s.stop(err)
+	}
+	return err
+}
+
+func (s *Server) atCapacity() string {
+	return fmt.Sprintf("the server has its limit of %d sessions and streams: close some, or raise its --max-sessions", s.MaxSessions)
+}
+
+// A failure has an episode's own keys for one, so that a reader of episodes skips it.
+type failure struct {
+	Status string `json:"status"`
+	Error  string `json:"error"`
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	answer(w, status, failure{"error", message})
+}
+
+func answer(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(encode(body)) // the caller may have left
+}
+
+// encode leaves "<" and "&" as they are, since a model may be shown the JSON itself.
+func encode(value any) []byte {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // the server's own values
+	return []byte(text.String())
+}
+
+type warnings func(string)
+
+func (w warnings) Write(message []byte) (int, error) {
+	w(strings.TrimSpace(string(message)))
+	return len(message), nil
+}
