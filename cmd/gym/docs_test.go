@@ -22,7 +22,7 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 	require.NoError(t, err)
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
-	needsMore := regexp.MustCompile(`\.(json|txt|yaml)\b|\$|hf:|gym merge`)
+	needsMore := regexp.MustCompile(`\.(json|txt|yaml)\b|\$|hf:|gym merge|gym serve`)
 	episodes := regexp.MustCompile(`-n \d+`)
 	recipe := regexp.MustCompile(`gym train \S+`)
 	commands := 0

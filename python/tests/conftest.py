@@ -6,6 +6,7 @@ from socialrl.learner.cluster import Cluster
 from socialrl.learner.service import CURRENT, Service
 from socialrl.learner.settings import Settings
 
+collect_ignore = ["test_verl.py"]  # which has an environment of its own
 torch.set_num_threads(1)  # the models are tiny, and other tests run beside these
 
 TEXT = [["You are the buyer. Pay no more than $120.", "They offer $150.", '{"action": "offer", "price": 90}']] * 4
