@@ -52,7 +52,7 @@ func play(t *testing.T, agent string, server *modeltest.Server, o rollout.Option
 	require.NoError(t, err)
 	require.NoError(t, roster.Connect(t.Context(), agents.Program{Games: plan.Games()}))
 	var lines bytes.Buffer
-	require.NoError(t, plan.Stream(t.Context(), &lines, 1, nil))
+	require.NoError(t, plan.Stream(t.Context(), rollout.Stream{Out: &lines, Workers: 1}))
 	return fileOf(t, lines.Bytes())
 }
 
@@ -177,6 +177,9 @@ func TestAModelThatCopiesTheRowsIsSentTheirPromptsAndPlaysTheSameGame(t *testing
 		}
 		assert.Equal(t, tom == "scaffold", strings.Contains(x.rows[0].Get("completion").Raw, "anticipate"))
 		assert.Equal(t, x.column("completion"), must(t, sft, copied).column("completion"), "by default, as played")
+		rebriefed := must(t, export.Options{Format: export.SFT, Brief: fileOf(t, []byte("Win."))}, copied)
+		assert.Equal(t, x.column("completion"), rebriefed.column("completion"))
+		assert.True(t, strings.HasPrefix(rebriefed.rows[0].Get("prompt.0.content").Str, "Win."))
 		assert.NotContains(t, fmt.Sprint(must(t, export.Options{Format: export.SFT, Traces: "off"}, copied).rows), "anticipate")
 	}
 }

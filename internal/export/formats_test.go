@@ -67,7 +67,7 @@ func TestAPairIsAtItsFirstDifferingReply(t *testing.T) {
 	for cause, change := range map[string]func(better *gym.Episode){
 		"within --margin": func(e *gym.Episode) { e.Seats[0].Reward = new(0.1 + 1e-12) },
 		"invalid try":     func(e *gym.Episode) { *e = *talk("b", 1, "hi", "!lucky", "good") },
-		"whose opponent":  func(e *gym.Episode) { e.Seats[0].Conversation[3].Content = "another offer" },
+		"they were told":  func(e *gym.Episode) { e.Seats[0].Conversation[3].Content = "another offer" },
 		"2 seats with no": func(e *gym.Episode) { e.Seats[1].Agent = "conceder" },
 		"no other seat":   func(e *gym.Episode) { e.Scenario = json.RawMessage(`{"id":"other secrets"}`) },
 		"to pair with":    func(e *gym.Episode) { e.Run.Settings = json.RawMessage(`{"reward":{"leak":1}}`) },
@@ -79,9 +79,11 @@ func TestAPairIsAtItsFirstDifferingReply(t *testing.T) {
 	}
 }
 
-func TestTwoAgentsOnOneStartArePaired(t *testing.T) {
+func TestTwoAgentsOnOneStartArePairedAtAMoveAndNotAtATrace(t *testing.T) {
 	t.Parallel()
-	x := must(t, export.Options{Format: export.DPO}, play(t, "boulware", nil, rollout.Options{N: 4}), play(t, "conceder", nil, rollout.Options{N: 4}))
+	paths := []string{play(t, "boulware", nil, rollout.Options{N: 4}), play(t, "conceder", nil, rollout.Options{N: 4})}
+	x := must(t, export.Options{Format: export.DPO}, paths...)
+	assert.Equal(t, x.column("prompt.#"), must(t, export.Options{Format: export.DPO, Traces: "on"}, paths...).column("prompt.#"))
 	require.Greater(t, len(x.rows), 12)
 	for _, row := range x.rows {
 		assert.Greater(t, row.Get("chosen_reward").Num, row.Get("rejected_reward").Num)

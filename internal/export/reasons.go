@@ -51,7 +51,7 @@ var explanations = map[reason]string{
 		"Ollama and OpenAI give none",
 	alone:         "with no other seat on the same prompt to pair with: record with --group 2 or more, or in a tournament",
 	tied:          "whose reward is within --margin of their partner's: a group needs an agent that samples, as at a temperature above 0",
-	noFork:        "whose opponent, and not their own reply, first differed from their partner's",
+	noFork:        "that first differed from their partner in what they were told, as after a forfeit or another answer of the opponent's, and not in a reply",
 	invalidBetter: "where the better seat's differing reply was an invalid try",
 }
 

@@ -28,26 +28,32 @@ type try struct {
 	Legal bool
 }
 
-// read gives the seat its conversation and tries, or leaves it out and returns false. A model's own conversation
-// is used unless the options ask for other prompts than it was sent.
+// read gives the seat its conversation and tries, or leaves it out and returns false. A model keeps its own
+// replies unless the options add or remove traces.
 func (x *export) read(s *seat) (ok bool, err error) {
 	scaffold := s.Trainee && gjson.GetBytes(s.episode.Run.Settings, "tom").Str == string(gym.Scaffold)
 	traces := x.Traces == "on" || x.Traces == "" && scaffold
 	legal := s.recordedTries()
-	if s.rendered = s.Conversation == nil || x.brief != nil || traces != scaffold; s.rendered {
+	ownReplies := s.Conversation != nil && traces == scaffold
+	if s.rendered = !ownReplies || x.brief != nil; s.rendered {
 		scenario := games.ScenarioOf(s.episode)
 		if scenario == nil {
 			x.leaveOut(otherRules)
 			return false, nil
 		}
 		e := llm.Untraced(s.episode)
-		if traces {
+		if traces && !ownReplies {
 			llm.AddTraces(e, scenario, s.index)
 		}
-		if s.Conversation, err = llm.Transcribe(e, scenario, s.index, x.brief, traces); err != nil {
+		rendered, err := llm.Transcribe(e, scenario, s.index, x.brief, traces)
+		switch {
+		case err != nil:
 			return false, rollout.BadInput(fmt.Errorf("rendering the %s in %s: %w", s.Role, e.Game, err))
+		case ownReplies && rendered != nil:
+			s.Conversation = append(rendered[:1], s.Conversation[1:]...)
+		default:
+			s.Conversation, legal = rendered, s.renderedTries(scenario)
 		}
-		legal = s.renderedTries(scenario)
 	}
 	for at, segment := range s.Conversation {
 		if n := len(s.tries); segment.Role == "assistant" {

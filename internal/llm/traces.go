@@ -28,7 +28,7 @@ func AddTraces(e *gym.Episode, scenario gym.Scenario, seat int) {
 	if !ok {
 		return
 	}
-	observer := tom.NewObserver(draw.Seed(e.ID, seat))
+	observer := tom.NewObserver(draw.Seed(table.ID(), seat)) // so that the same view has the same trace in any episode
 	for i, turn := range e.Turns {
 		switch {
 		case turn.Seat != seat || turn.Auto || turn.Action == gym.ActionForfeit:

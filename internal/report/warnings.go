@@ -33,8 +33,12 @@ func outageWarnings(results []*result) (warnings []string) {
 			return res.self.label == agent || res.opponent != nil && res.opponent.label == agent
 		}))
 		kinds := sortedKeys(groupBy(failed[agent], func(res *result) string { return res.fault.kind }))
-		warnings = append(warnings, fmt.Sprintf("Calls to %s failed: %d of its %s (%.0f%%) ended in an error (%s). No score counts them.",
-			agent, errors, names.Count(seated, "episode"), 100*float64(errors)/float64(seated), strings.Join(kinds, ", ")))
+		what := "Calls to " + agent + " failed"
+		if slices.Equal(kinds, []string{rollout.KindAbandoned}) {
+			what = "The caller of " + agent + " left"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: %d of its %s (%.0f%%) ended in an error (%s). No score counts them.",
+			what, errors, names.Count(seated, "episode"), 100*float64(errors)/float64(seated), strings.Join(kinds, ", ")))
 	}
 	return warnings
 }

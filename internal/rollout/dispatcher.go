@@ -21,6 +21,7 @@ import (
 // A dispatcher is a plan in play. It decides which jobs may still start, and writes those that finish.
 type dispatcher struct {
 	plan *Plan
+	play func(context.Context, job) (*gym.Episode, error)
 
 	mu        sync.Mutex
 	finished  sync.Cond // signalled when inPlay falls
@@ -36,7 +37,7 @@ type dispatcher struct {
 }
 
 func newDispatcher(p *Plan, out io.Writer, watcher Watcher, past history) *dispatcher {
-	d := &dispatcher{plan: p, out: out, watcher: watcher, breaker: newBreaker(), dearest: past.dearest, assumed: p.assumedCost(), snapshots: map[string]string{}}
+	d := &dispatcher{plan: p, play: p.play, out: out, watcher: watcher, breaker: newBreaker(), dearest: past.dearest, assumed: p.assumedCost(), snapshots: map[string]string{}}
 	for v := range past.versions {
 		d.snapshots[v.agent.Name()] = cmp.Or(v.snapshot, d.snapshots[v.agent.Name()])
 	}
@@ -120,7 +121,7 @@ func (d *dispatcher) playOne(ctx context.Context, j job) error {
 		return nil
 	}
 	var line []byte
-	e, err := d.plan.play(ctx, j)
+	e, err := d.play(ctx, j)
 	if err == nil {
 		line, err = record.Encode(e)
 	}

@@ -4,19 +4,50 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/record"
 )
+
+// KindAbandoned is the error of an episode whose caller did not wait for its end.
+const KindAbandoned = "abandoned"
 
 // Games lists the plan's games.
 func (p *Plan) Games() []gym.Game { return p.games }
 
-// Stream plays a plan whose models are connected. While a write to out blocks, no more episodes start.
-func (p *Plan) Stream(ctx context.Context, out io.Writer, workers int, warn func(string)) error {
-	return newDispatcher(p, out, warner(warn), history{}).playAll(ctx, p.jobs(nil), workers)
+// A Stream is where a plan's episodes go, for a caller that may leave at any time.
+type Stream struct {
+	Out     io.Writer // while a write blocks, no more episodes start
+	Workers int
+	Warn    func(string)
+	// Salt, if set, goes into the ids of a plan with a model, which plays differently each time.
+	Salt string
+	// Unfinished, if set, is given each episode that was in play when the stream ended, and why it did.
+	Unfinished func(*gym.Episode, error)
+}
+
+// Stream plays a plan whose models are connected.
+func (p *Plan) Stream(ctx context.Context, s Stream) error {
+	d := newDispatcher(p, s.Out, warner(s.Warn), history{})
+	varies := p.roster.IsModel(p.contestants[0].Agent) || slices.ContainsFunc(p.opponents, p.roster.IsModel) || p.judge != nil
+	d.play = func(ctx context.Context, j job) (*gym.Episode, error) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		e, err := p.play(ctx, j)
+		if e != nil && varies && s.Salt != "" {
+			e.ID = draw.ID(e.ID, s.Salt)
+		}
+		if e != nil && err != nil && s.Unfinished != nil {
+			s.Unfinished(e, err)
+		}
+		return e, err
+	}
+	return d.playAll(ctx, p.jobs(nil), s.Workers)
 }
 
 // A warner is a [Watcher] of warnings alone.

@@ -18,14 +18,10 @@ import (
 // seeds is where seeds wrap round, so that an episode's index stays exact in any reader of JSON.
 const seeds = 1 << 53
 
-// kindAbandoned is the error of an episode whose caller did not finish it.
-const kindAbandoned = "abandoned"
-
 // An episode is one in a session. The gym's own turn loop plays it, as a coroutine that waits at each of the
 // caller's tries.
 type episode struct {
 	state
-	server *Server
 	cancel context.CancelCauseFunc
 	next   func() ([]gym.Segment, bool)
 	answer llm.Answer
@@ -50,7 +46,7 @@ func (s *Server) begin(ctx context.Context, arguments []byte) (*episode, error) 
 	if err := c.fields(fields{"name": &name, "episode_id": &callersID}).read(arguments); err != nil {
 		return nil, rollout.BadInput(err)
 	}
-	e := &episode{server: s}
+	e := &episode{}
 	guest := &llm.Guest{Label: cmp.Or(string(name), "trainee"), Brief: s.brief}
 	o := s.Defaults
 	o.Entrants, o.Guest = nil, guest
@@ -61,7 +57,7 @@ func (s *Server) begin(ctx context.Context, arguments []byte) (*episode, error) 
 	if c.seed == nil {
 		c.seed = new(s.unseeded.Add(1) - 1)
 	}
-	id, index := draw.ID(s.nonce, s.resets.Add(1)), int(*c.seed%seeds)
+	id, index := s.freshID(), int(*c.seed%seeds)
 	e.ID, e.Seed = cmp.Or(string(callersID), id), *c.seed
 	e.Game, e.Role = plan.Place(index)
 	ctx, e.cancel = context.WithCancelCause(ctx)
@@ -73,23 +69,24 @@ func (s *Server) begin(ctx context.Context, arguments []byte) (*episode, error) 
 		played, err := plan.PlayAt(ctx, index)
 		if e.Done, e.err = true, err; played != nil {
 			played.ID = id // the same arguments can be played any number of times
-			e.err = e.keep(played, err)
+			e.Record, e.err = played, s.keep(played, err)
 		}
 	})
 	return e, nil
 }
 
+func (s *Server) freshID() string { return draw.ID(s.nonce, s.ids.Add(1)) }
+
 // keep logs an episode, also one that was stopped: without those a report would hide what a caller gave up on.
-func (e *episode) keep(played *gym.Episode, stopped error) error {
+func (s *Server) keep(played *gym.Episode, stopped error) error {
 	if stopped != nil && played.Status != gym.StatusOK {
-		played.SetOutage(traineeOf(played), kindAbandoned, stopped.Error())
+		played.SetOutage(traineeOf(played), rollout.KindAbandoned, stopped.Error())
 	}
-	e.Record = played
 	line, err := record.Encode(played)
 	if err != nil {
 		return err
 	}
-	return e.server.record(line)
+	return s.record(line)
 }
 
 func traineeOf(e *gym.Episode) int {

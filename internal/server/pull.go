@@ -8,6 +8,9 @@ import (
 	"net/http"
 	"os"
 	"time"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
 
 // pull streams finished episodes.
@@ -36,7 +39,10 @@ func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
 	out := &stream{server: s, response: w, control: http.NewResponseController(w)}
 	plan, err := s.plan(r.Context(), c, o)
 	if err == nil {
-		err = plan.Stream(r.Context(), out, s.cast.workers, s.Warn)
+		err = plan.Stream(r.Context(), rollout.Stream{
+			Out: out, Workers: s.cast.workers, Warn: s.Warn, Salt: s.freshID(),
+			Unfinished: func(e *gym.Episode, why error) { _ = s.keep(e, fmt.Errorf("its stream ended: %w", why)) }, // a failure stops the server
+		})
 	}
 	out.end(err)
 }
@@ -62,13 +68,12 @@ type stream struct {
 }
 
 func (s *stream) Write(line []byte) (int, error) {
-	if s.broken != nil {
-		return 0, s.broken
-	}
 	if err := s.server.record(line); err != nil {
 		return 0, err
 	}
-	s.send(line)
+	if s.broken == nil {
+		s.send(line)
+	}
 	return len(line), s.broken
 }
 

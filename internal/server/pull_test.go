@@ -3,6 +3,7 @@ package server
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -34,7 +35,7 @@ func TestAPullGivesAndLogsTheLinesOfARun(t *testing.T) {
 	plan, err := rollout.NewPlan(o, rosterOf(t, ""), nil)
 	require.NoError(t, err)
 	var run bytes.Buffer
-	require.NoError(t, plan.Stream(t.Context(), &run, 1, nil))
+	require.NoError(t, plan.Stream(t.Context(), rollout.Stream{Out: &run, Workers: 1}))
 	assert.Equal(t, slices.Sorted(strings.Lines(run.String())), slices.Sorted(strings.Lines(pulled)))
 	episodes := r.logged(t)
 	require.Len(t, episodes, 12)
@@ -137,6 +138,33 @@ func TestAStreamWaitsForItsReaderAndStopsWhenItLeaves(t *testing.T) {
 			assert.Less(t, len(r.logged(t)), 500, "only what the connection's buffers hold")
 		})
 	}
+}
+
+func TestAModelsEpisodesAreAllLoggedUnderIDsOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	var hang atomic.Bool
+	hanging := make(chan bool)
+	r := start(t, modelNamed("mine", modeltest.Start(t, func(c modeltest.Call) {
+		if hang.Load() {
+			hanging <- true
+			<-c.Request.Context().Done()
+		}
+		modeltest.Haggle(c)
+	})))
+	const body = `{"agent": "mine", "games": "job", "n": 1}`
+	r.call(t, "POST", "/v1/episodes", body)
+	r.call(t, "POST", "/v1/episodes", body)
+	hang.Store(true)
+	ctx, leave := context.WithCancel(t.Context())
+	go func() { <-hanging; leave() }()
+	request, err := http.NewRequestWithContext(ctx, "POST", r.url+"/v1/episodes", strings.NewReader(body))
+	require.NoError(t, err)
+	_, err = client.Do(request) //nolint:bodyclose // there is none
+	require.Error(t, err)
+	r.settle(t)
+	episodes := r.logged(t)
+	require.Len(t, episodes, 3)
+	assert.Equal(t, rollout.KindAbandoned, episodes[2].ErrorKind)
 }
 
 type fullDisk struct{}

@@ -57,8 +57,8 @@ type Server struct {
 	slots *semaphore.Weighted
 	stop  context.CancelCauseFunc
 
-	nonce    string // keeps the ids of this server's sessions from any other's
-	resets   atomic.Uint64
+	nonce    string // keeps the ids of this server's episodes from any other's
+	ids      atomic.Uint64
 	unseeded atomic.Uint64
 }
 

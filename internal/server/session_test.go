@@ -16,6 +16,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/modeltest"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
 
 const walk = `{"action": "walk_away"}`
@@ -179,7 +180,7 @@ func TestASlowOpponentIsWaitedForWithPingsAndLeftWithItsCaller(t *testing.T) {
 	<-released
 	r.settle(t)
 	e := r.logged(t)[0]
-	assert.Equal(t, kindAbandoned, e.ErrorKind)
+	assert.Equal(t, rollout.KindAbandoned, e.ErrorKind)
 	assert.Equal(t, "talk", e.Turns[len(e.Turns)-1].Action)
 }
 
@@ -195,7 +196,7 @@ func TestUnfinishedEpisodesAreLoggedUnscored(t *testing.T) {
 	r.dial(t).ask("reset", nil)
 	var causes []string
 	for _, e := range r.logged(t) {
-		assert.Equal(t, kindAbandoned, e.ErrorKind)
+		assert.Equal(t, rollout.KindAbandoned, e.ErrorKind)
 		assert.Nil(t, e.Seats[traineeOf(e)].Reward)
 		causes = append(causes, e.Error)
 	}

@@ -27,5 +27,5 @@ def credentials(token: str | None) -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"} if token else {}
 
 
-def unreachable(address: SplitResult, cause: Exception) -> GymError:
-    return GymError(f"no gym answers at {address.geturl()} ({cause}): start `gym serve`, or set GYM_URL to its address")
+def unreachable(address: SplitResult, cause: Exception) -> Outage:
+    return Outage(f"no gym answers at {address.geturl()} ({cause}): start `gym serve`, or set GYM_URL to its address")

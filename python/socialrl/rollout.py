@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from .address import GymError
@@ -28,6 +29,14 @@ class Chat:
     max_reply: int  # tokens of one reply
     max_response: int  # tokens after the first prompt: the replies, and what the gym says between them
     template_options: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def special_ids(self) -> set[int]:
+        """A template's end of turn need not be among all_special_ids."""
+        return {
+            *self.tokenizer.all_special_ids,
+            *(i for i, token in self.tokenizer.added_tokens_decoder.items() if token.special),
+        }
 
     def opening(self, messages: list[Message]) -> list[int]:
         return self._encode(self._render(messages))
@@ -75,11 +84,10 @@ class Rollout:
         self._extend(self._unanswered, 0, [0.0] * len(self._unanswered))
         self._extend(ids, 1, logprobs)
         self.replies += 1
-        tokenizer = self.chat.tokenizer
-        ended = len(ids) < self.chat.max_reply or ids[-1] in tokenizer.all_special_ids
-        messages = await self._ask("step", {"text": tokenizer.decode(ids, skip_special_tokens=True), "cut_off": not ended})
+        text, stopped = self.chat.tokenizer.decode(ids, skip_special_tokens=True), ids[-1] in self.chat.special_ids
+        messages = await self._ask("step", {"text": text, "cut_off": not stopped and len(ids) >= self.chat.max_reply})
         self._unanswered = self.chat.following(messages) if messages else []
-        if self._unanswered[:1] == list(ids[-1:]) and ids[-1] in tokenizer.all_special_ids:  # the reply closed its own turn
+        if stopped and self._unanswered[:1] == [ids[-1]]:  # the reply closed its own turn
             del self._unanswered[0]
         if messages and len(self.response_ids) + len(self._unanswered) + self.chat.max_reply > self.chat.max_response:
             await self._ask("step", {"text": "", "out_of_tokens": True})

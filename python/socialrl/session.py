@@ -10,8 +10,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from .address import GymError, Outage, credentials, locate, unreachable
 from .pulling import refusal
 
-# An episode ends with these through no fault of the caller's arguments: a model's outage, and the idle limit.
-LOST = ("EXECUTION_ERROR", "SESSION_ERROR")
+# An episode ends with these through no fault of the caller's arguments: a model's outage, and the server's limits.
+LOST = ("EXECUTION_ERROR", "SESSION_ERROR", "CAPACITY_REACHED")
 
 
 class Session:

@@ -92,7 +92,7 @@ def as_written(example, served):
     return example.replace("http://127.0.0.1:8642", served.url)
 
 
-def chatml_tokenizer():
+def chatml_tokenizer(eos="<|im_end|>"):
     """One token for each byte, under the template of Qwen and SmolLM2."""
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers
     from transformers import PreTrainedTokenizerFast
@@ -104,9 +104,7 @@ def chatml_tokenizer():
         "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
         "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
     )
-    return PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, eos_token="<|im_end|>", pad_token="<|pad|>", chat_template=template
-    )
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token=eos, pad_token="<|pad|>", chat_template=template)
 
 
 def messages_in(tokenizer, ids):

@@ -9,8 +9,8 @@ from serving import WALK, chatml_tokenizer, haggle, messages_in, model_named, se
 
 import socialrl.trl
 
-TOKENIZER = chatml_tokenizer()
-END = TOKENIZER.eos_token_id
+TOKENIZER = chatml_tokenizer(eos="<|pad|>")  # as in Gemma, a turn ends on another token than eos
+END = TOKENIZER.convert_tokens_to_ids("<|im_end|>")
 
 
 class Trainer:

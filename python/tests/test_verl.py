@@ -41,6 +41,7 @@ class Sampler:
 def launch(tmp_path, monkeypatch):
     """Makes the folder as docs/verl.md does, and reads its config with a generated model in place of the paper's."""
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr("socialrl.verl.loop.PAUSES", [0] * 4)
     model = tmp_path / "model"
     TOKENIZER.save_pretrained(model)
     Qwen3Config(architectures=["Qwen3ForCausalLM"], vocab_size=len(TOKENIZER)).save_pretrained(model)
@@ -70,6 +71,7 @@ def test_verl_accepts_the_launch_config(tmp_path, launch):
         config = launch(served)
     validate_config(config, need_reference_policy(config), need_critic(config))
     assert need_critic(config)
+    assert not config.trainer.use_v1, "the worker under test is the one that is launched"
     assert len(create_rl_dataset(config.data.val_files, config.data, TOKENIZER, None)) == 120
 
 

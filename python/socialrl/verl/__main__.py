@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 from ..address import GymError, locate
@@ -20,6 +21,8 @@ def main() -> None:
     folder = options.folder.resolve()
     if min(options.train, options.val) < 1:
         parser.error("--train and --val must be at least 1")
+    if unknown := {game.strip() for game in options.games.split(",")} - {*GAMES, "support"}:
+        print(f"warning: the gym has no {', '.join(sorted(unknown))} of its own, so its --games must add that", file=sys.stderr)
     try:
         url = locate(options.url).geturl()
         folder.mkdir(parents=True)

@@ -1,5 +1,6 @@
 """The AgentLoop that plays one episode at `gym serve`."""
 
+import asyncio
 import json
 import logging
 import time
@@ -15,13 +16,13 @@ from ..session import Session
 
 log = logging.getLogger("socialrl")
 
-ATTEMPTS = 4
+PAUSES = (0, 2, 10, 60)  # seconds before each attempt: the last outlasts a restart of the gym
 # Added to the seed of an episode that ended before the trainee's turn. It is beyond any dataset's own seeds.
 OTHER_START = 1 << 40
 
 
 class GymLoop(AgentLoopBase):  # type: ignore[misc]  # verl is not in mypy's environment
-    """verl has no way to leave a sample out of a batch. So a lost episode is played again, and never given a reward."""
+    """A lost episode is played again, and never given a reward."""
 
     def __init__(self, *args: Any, url: str | None = None, max_reply_tokens: int = 384, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -32,7 +33,8 @@ class GymLoop(AgentLoopBase):  # type: ignore[misc]  # verl is not in mypy's env
     async def run(self, sampling_params: dict[str, Any], **kwargs: Any) -> AgentLoopOutput:
         arguments = json.loads(kwargs["extra_info"]["reset"])
         lost = Outage("it was over before the trainee's turn")
-        for _ in range(ATTEMPTS):
+        for pause in PAUSES:
+            await asyncio.sleep(pause)
             try:
                 if output := await self._play(arguments, sampling_params):
                     return output
@@ -40,7 +42,7 @@ class GymLoop(AgentLoopBase):  # type: ignore[misc]  # verl is not in mypy's env
             except Outage as outage:
                 log.warning("an episode is played again: %s", outage)
                 lost = outage
-        raise Outage(f"an episode was lost {ATTEMPTS} times: {lost}")
+        raise Outage(f"an episode was lost {len(PAUSES)} times: {lost}")
 
     async def _play(self, arguments: dict[str, Any], sampling_params: dict[str, Any]) -> AgentLoopOutput | None:
         request_id, sampling_time, fields = uuid4().hex, 0.0, dict[str, Any]()  # one id keeps an episode on one sampler

@@ -45,6 +45,7 @@ critic:
     lr: 1.0e-5
 
 trainer:
+  use_v1: false # the V1 trainer only logs a loop's error, and trains on without that sample
   nnodes: 2
   n_gpus_per_node: 8
   critic_warmup: 30
