@@ -58,6 +58,9 @@ func builtInNames() []string {
 	for _, agent := range scripted.All() {
 		list = append(list, agent.Name())
 	}
+	for _, agent := range taskAgents {
+		list = append(list, agent.Name())
+	}
 	return append(append(list, human.Name), slices.Sorted(maps.Keys(builtInPools))...)
 }
 
@@ -69,6 +72,9 @@ func NewRoster(options Options) (r *Roster, err error) {
 	r = &Roster{options: options, made: map[string]gym.Agent{}}
 	for _, agent := range scripted.All() {
 		r.made[agent.Name()] = agent
+	}
+	for _, agent := range taskAgents {
+		r.made[agent.Name()] = agent.Agent
 	}
 	r.made[human.Name] = human.New(os.Stdin, cmp.Or[io.Writer](options.Screen, os.Stderr))
 	if options.Config != "" {
@@ -225,6 +231,9 @@ func (r *Roster) List() []Entry {
 	var entries []Entry
 	for _, agent := range scripted.All() {
 		entries = append(entries, Entry{agent.Name(), "scripted", agent.About()})
+	}
+	for _, agent := range taskAgents {
+		entries = append(entries, Entry{agent.Name(), "scripted", agent.about})
 	}
 	entries = append(entries, Entry{human.Name, "person", "you, in the terminal"})
 	for _, name := range slices.Sorted(maps.Keys(r.config.Agents)) {

@@ -123,7 +123,7 @@ func isEnvName(name string) bool { return os.Getenv(name) != "" || conventionalN
 // managedFields are sent by the gym itself, which would be misled if extra changed them.
 var managedFields = []string{
 	"model", "messages", "stream", "n", "response_format", "max_tokens", "max_completion_tokens", "num_ctx", "num_predict",
-	"temperature", "top_p", "top_k", "seed", "reasoning_effort",
+	"temperature", "top_p", "top_k", "seed", "reasoning_effort", "tools",
 }
 
 // check tidies an agent's settings, and returns the key of the first that is wrong.
@@ -158,6 +158,7 @@ func (a *agentConfig) check() (key string, err error) {
 		{"api_key_env", !isEnvName(a.APIKeyEnv), "must name an environment variable, such as OPENAI_API_KEY, and never be the key"},
 		{"api_key_env", a.APIKeyEnv != "" && a.Provider == model.Ollama, `is for provider = "openai"; Ollama takes no key`},
 		{"provider", a.Provider == model.HF && a.BaseURL+a.APIKeyEnv != "", `hf runs the model here, so it takes no base_url or api_key_env; for a server use "openai"`},
+		{"tools", a.Tools && a.Provider == model.HF, "needs a server that parses tool calls, such as vLLM or Ollama; an hf: model writes its calls as JSON"},
 		{"token_ids", a.TokenIDs && a.Provider == model.Ollama, "needs a server that gives token ids, such as vLLM; Ollama does not"},
 		{"temperature", !upTo(a.Temperature, 10), "must be from 0 to 10"},
 		{"top_p", !upTo(a.TopP, 1), "must be from 0 to 1"},

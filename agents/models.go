@@ -79,9 +79,11 @@ func (m *modelAgent) needsKey() bool {
 
 // A Program describes the episodes that a roster's agents are about to play.
 type Program struct {
-	Agents   []gym.Agent // those that will play; nil for all that the roster has made
-	Games    []gym.Game
-	MaxTurns int // 0 for each game's default
+	Agents []gym.Agent // those that will play; nil for all that the roster has made
+	// UnderTest, if set, are the only ones to play the games of one seat, which take a far larger context.
+	UnderTest []gym.Agent
+	Games     []gym.Game
+	MaxTurns  int // 0 for each game's default
 	// ModelsMeet is set if a model may sit opposite another, which takes more context than scripted talk.
 	ModelsMeet bool
 	Foresight  gym.Foresight // of the agents under test
@@ -101,10 +103,8 @@ func (settingsError) Is(target error) bool { return target == ErrSettings }
 // to each, and its error names the cause and the fix. A later call may add other agents while these play; the
 // first call's Spent and Charge stay in force.
 func (r *Roster) Connect(ctx context.Context, program Program) error {
-	demand := llm.Demand{FreeTalk: program.ModelsMeet, Scaffold: program.Foresight == gym.Scaffold}
-	for _, game := range program.Games {
-		demand.MaxTurns = max(demand.MaxTurns, cmp.Or(program.MaxTurns, game.Info().MaxTurns))
-	}
+	demand := llm.DemandOf(program.Games, program.MaxTurns)
+	demand.FreeTalk, demand.Scaffold = program.ModelsMeet, program.Foresight == gym.Scaffold
 	playing := slices.DeleteFunc(slices.Clone(r.models), func(m *modelAgent) bool {
 		return program.Agents != nil && !slices.Contains(program.Agents, gym.Agent(m.Agent))
 	})
@@ -134,7 +134,11 @@ func (r *Roster) Connect(ctx context.Context, program Program) error {
 		if client.Provider == model.Ollama && m.config.timeout == 0 {
 			client.Timeout *= time.Duration(client.Endpoint.Concurrency()) // it may serve one call at a time, and queue the rest
 		}
-		err := m.Connect(ctx, demand, r.options.Warn)
+		own := demand
+		if program.UnderTest != nil && !slices.Contains(program.UnderTest, gym.Agent(m.Agent)) {
+			own.Alone = nil
+		}
+		err := m.Connect(ctx, own, r.options.Warn)
 		if failure, ok := errors.AsType[*model.Failure](err); ok && failure.Misconfigured() {
 			return settingsError{err}
 		}

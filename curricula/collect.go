@@ -22,7 +22,7 @@ func (t *training) collect(ctx context.Context, l *leg, mix map[string]float64, 
 		return t.readLessons(l, groups)
 	}
 	series := rollout.Series{
-		Seed:     l.seed,
+		Seed: l.seed, Judge: t.grader,
 		Settings: rollout.Settings{Split: gym.Train, Group: l.Group, MaxTurns: t.recipe.top.MaxTurns, Tom: foresight(l.to.tom), Reward: t.reward},
 	}
 	if teacher := l.lessons.teacher; teacher == nil {

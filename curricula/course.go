@@ -28,7 +28,8 @@ type course struct {
 
 	games   []string
 	reward  map[string]float64
-	judges  pool // the opponents of validation and tests
+	judges  pool      // the opponents of validation and tests
+	grader  gym.Agent // the model that judges rubrics, if any
 	stages  []*stage
 	foreign []checkpoint // those of other runs
 }
@@ -52,11 +53,19 @@ type stage struct {
 
 func (c *course) resolve() (err error) {
 	r := c.recipe
-	if c.games, err = gamesNamed(r.top.Games, c.everyGame()); err != nil {
+	if c.games, err = gamesNamed(r.top.Games, c.usualGames()); err != nil {
 		return r.file.At(err, "games")
 	}
 	if key, err := c.resolveReward(); err != nil {
 		return r.file.At(err, "reward", key)
+	}
+	if r.top.Judge != "" {
+		if c.grader, err = c.roster.Agent(r.top.Judge); err == nil && !c.roster.IsModel(c.grader) {
+			err = fmt.Errorf("%s is not a model", c.grader.Name())
+		}
+		if err != nil {
+			return r.file.At(err, "judge")
+		}
 	}
 	if key, err := c.checkSettings("", nil); err != nil {
 		return r.file.At(err, append([]string{"learner"}, key...)...)
@@ -83,8 +92,8 @@ func (c *course) resolve() (err error) {
 	return nil
 }
 
-func (c *course) everyGame() (list []string) {
-	for _, game := range games.All() {
+func (c *course) usualGames() (list []string) {
+	for _, game := range games.Default() {
 		list = append(list, game.Info().Name)
 	}
 	return list
@@ -94,6 +103,16 @@ func (c *course) everyGame() (list []string) {
 func (c *course) game(name string) gym.Game {
 	game, _ := games.Named(name)
 	return game
+}
+
+// canPlay refuses an agent that cannot play one of the games.
+func (c *course) canPlay(p player, names []string) error {
+	for _, name := range names {
+		if err := rollout.CanPlay(p.agent, c.game(name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // gamesNamed keeps the catalogue's order, so that the order of a list changes nothing.
@@ -255,6 +274,9 @@ func (c *course) resolveTeachers(s *stage, key string, references []string) (err
 // everyPlayer lists all who play in a stage besides its trainee.
 func (c *course) everyPlayer(s *stage) []player {
 	all := slices.Concat(c.judges, s.opponents)
+	if c.grader != nil {
+		all = append(all, player{agent: c.grader})
+	}
 	if s.lessons.teacher != nil {
 		all = append(all, *s.lessons.teacher)
 	}

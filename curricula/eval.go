@@ -82,6 +82,9 @@ func (c *course) entrants(name string, games []string) (entrants []entrant, err 
 	}
 	if players[0].checkpoint == nil {
 		for _, p := range players {
+			if err := c.canPlay(p, games); err != nil {
+				return nil, err
+			}
 			e := entrant{p.name(), map[string]player{}}
 			for _, game := range games {
 				e.byGame[game] = p

@@ -41,7 +41,7 @@ func (g *errorGuard) total() (sum batch) {
 }
 
 func (g *errorGuard) failed(e *gym.Episode) error {
-	agent := e.Seats[*e.ErrorSeat].Agent
+	agent := rollout.AtFault(e)
 	if model.Lasting(e.ErrorKind) {
 		return fmt.Errorf("stopped, since %s cannot go on: %s", agent, e.Error)
 	}

@@ -49,6 +49,7 @@ type topKeys struct {
 	Seed          uint64         `json:"seed"`
 	Games         []string       `json:"games"`
 	Opponents     any            `json:"opponents"`
+	Judge         string         `json:"judge"`
 	MaxTurns      int            `json:"max_turns" range:"2,10000"`
 	MaxErrorShare float64        `json:"max_error_share" range:"0,1"`
 	Reward        map[string]any `json:"reward"`

@@ -37,6 +37,8 @@ func (c *course) resolveLessons(s *stage) error {
 		err = fmt.Errorf("%s stands for several agents: choose one of %s", s.Teacher, strings.Join(pool(players).names(), ", "))
 	case isMoving(players[0]):
 		err = errMoving
+	default:
+		err = c.canPlay(players[0], s.games)
 	}
 	if err != nil {
 		return s.at(err, "teacher")

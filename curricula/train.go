@@ -142,8 +142,14 @@ func Train(ctx context.Context, recipe *Recipe, o Options) (err error) {
 
 // program describes all that the roster's agents will play.
 func (c *course) program() agents.Program {
-	program := agents.Program{MaxTurns: c.recipe.top.MaxTurns, ModelsMeet: true}
+	program := agents.Program{MaxTurns: c.recipe.top.MaxTurns, ModelsMeet: true, UnderTest: []gym.Agent{}}
 	for _, s := range c.stages {
+		if s.lessons.teacher != nil {
+			program.UnderTest = append(program.UnderTest, s.lessons.teacher.agent)
+		}
+		for _, e := range s.contest.entrants {
+			program.UnderTest = append(program.UnderTest, e.byGame[s.games[0]].agent)
+		}
 		for _, name := range s.games {
 			if game := c.game(name); !slices.Contains(program.Games, game) {
 				program.Games = append(program.Games, game)

@@ -12,21 +12,23 @@ import (
 	"github.com/socialrl-gym/socialrl/games/dond"
 	"github.com/socialrl-gym/socialrl/games/job"
 	"github.com/socialrl-gym/socialrl/games/marketplace"
+	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/names"
 )
 
-var all = []gym.Game{
-	dond.Game,
-	casino.Game,
-	craigslist.Game,
-	job.Game,
-	calendar.Game,
-	marketplace.Game,
-}
+var (
+	six = []gym.Game{dond.Game, casino.Game, craigslist.Game, job.Game, calendar.Game, marketplace.Game}
+	all = append(slices.Clip(six),
+		support.Game,
+	)
+)
 
 // All returns every game.
 func All() []gym.Game { return slices.Clone(all) }
+
+// Default returns the paper's six games, which are played unless others are named.
+func Default() []gym.Game { return slices.Clone(six) }
 
 // Named returns a game by its name, ignoring letter case and stray spaces.
 func Named(name string) (gym.Game, error) {

@@ -35,7 +35,7 @@ var replies = []string{
 }
 
 func TestPlaythroughs(t *testing.T) {
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		t.Run(game.Info().Name, func(t *testing.T) {
 			got, path := playthrough(t, game), filepath.Join("testdata", game.Info().Name+".txt")
 			if *update {

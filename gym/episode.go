@@ -92,6 +92,10 @@ type Seat struct {
 	Reference     *float64           `json:"reference,omitempty"`
 	WorseThanNone bool               `json:"worse_than_none,omitempty"`
 	Behavior      *Behavior          `json:"behavior,omitempty"`
+	Rubric        Rubric             `json:"rubric,omitempty"`
+	// Judging is what a model judge used on the rubric.
+	Judging *Usage `json:"judging,omitempty"`
+	Passed  *bool  `json:"passed,omitempty"` // where there is a rubric
 
 	Settings     json.RawMessage `json:"settings,omitempty"` // an object: all that decides how the agent plays
 	Snapshot     string          `json:"snapshot,omitempty"` // the model's version or digest, as its server reports it
@@ -116,14 +120,24 @@ type Usage struct {
 
 // A Segment is one message of a model's conversation.
 type Segment struct {
-	Role    string `json:"role"` // system, user or assistant
+	Role    string `json:"role"` // system, user, assistant or tool
 	Content string `json:"content"`
+	// ToolCalls are those of a reply, and ToolCallID says which of them a tool's segment answers.
+	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
 	// TokenIDs of a reply are those sampled. On the message before a reply they are all that the prompt
 	// added to the ids so far, or the whole prompt if Restart is set because the template rewrote history.
 	TokenIDs      []int     `json:"token_ids,omitempty"`
 	Restart       bool      `json:"restart,omitempty"`
 	LogProbs      []float64 `json:"logprobs,omitempty"`
 	PolicyVersion *int      `json:"policy_version,omitempty"`
+}
+
+// A ToolCall is a native one, as the model's server reported it.
+type ToolCall struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // meant to be a JSON object
 }
 
 // ActionForfeit is the action of a turn that a seat lost by making no legal move.
@@ -137,9 +151,28 @@ type Turn struct {
 	Message string          `json:"message,omitempty"`
 	Auto    bool            `json:"auto,omitempty"` // the game made this move for the seat
 	Invalid []Invalid       `json:"invalid,omitempty"`
+	// Result is what a tool returned, and Then has the move's further calls.
+	Result json.RawMessage `json:"result,omitempty"`
+	Then   []Call          `json:"then,omitempty"`
 
 	Prediction *Prediction `json:"prediction,omitempty"`
 	Flags      []Flag      `json:"flags,omitempty"`
+}
+
+// A Call is a further action of a turn.
+type Call struct {
+	Action string          `json:"action"`
+	Terms  json.RawMessage `json:"terms,omitempty"`
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// Move returns the move that would make the turn again.
+func (t Turn) Move() Move {
+	move := Move{Action: t.Action, Terms: t.Terms, Message: t.Message}
+	for _, call := range t.Then {
+		move.Then = append(move.Then, Move{Action: call.Action, Terms: call.Terms})
+	}
+	return move
 }
 
 // SetOutcome marks the episode as scored and writes the outcome into it and its seats.
@@ -149,6 +182,9 @@ func (e *Episode) SetOutcome(o Outcome) {
 		seat := &e.Seats[i]
 		seat.Utility, seat.GameReward, seat.Reward = new(score.Utility), new(score.Reward), new(score.Reward)
 		seat.Reference, seat.WorseThanNone = score.Reference, score.WorseThanNone
+		if seat.Rubric = score.Rubric; seat.Rubric != nil {
+			seat.Passed = new(seat.Rubric.Passed())
+		}
 	}
 }
 
@@ -167,5 +203,6 @@ func (e *Episode) SetOutage(seat int, kind, cause string) {
 	for i := range e.Seats {
 		s := &e.Seats[i]
 		s.Utility, s.GameReward, s.Reward, s.Reference, s.WorseThanNone = nil, nil, nil, nil, false
+		s.Rubric, s.Passed = nil, nil
 	}
 }

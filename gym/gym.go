@@ -33,6 +33,9 @@ type Info struct {
 	// unless it is given a role.
 	Openers, Trainees []int
 	MaxTurns          int // the default limit, all seats together
+	// BriefBytes and TurnBytes bound what a game of one seat shows: once, and on average for each turn. A model's
+	// context is checked against them.
+	BriefBytes, TurnBytes int
 	// Version changes when the same moves would score differently. Digest changes with any word of
 	// the briefs or the catalogue.
 	Version int
@@ -102,6 +105,10 @@ func (b Brief) String() string {
 // An Action is a kind of move.
 type Action struct {
 	Name string `json:"name"`
+	// About says what the action does. Actions that all have it can be given to a model as tools.
+	About string `json:"about,omitempty"`
+	// Several marks an action that takes no message, and can share a move with others so marked.
+	Several bool `json:"several,omitempty"`
 	// Terms is the JSON Schema of the action's arguments, an object; nil if it takes none.
 	Terms json.RawMessage `json:"terms,omitempty"`
 	// FreeText marks an action whose message is the whole reply, with no JSON around it. It must be
@@ -114,6 +121,8 @@ type Move struct {
 	Action  string          `json:"action"`
 	Terms   json.RawMessage `json:"terms,omitempty"`
 	Message string          `json:"message,omitempty"`
+	// Then holds the further actions of a move that makes several.
+	Then []Move `json:"then,omitempty"`
 	// Reply is the text that the move was read from, if any. It is recorded if the move is refused.
 	Reply string `json:"-"`
 }
@@ -132,6 +141,7 @@ type Score struct {
 	Reward        float64  // in [0, 1]: what training maximises
 	Reference     *float64 // the seat's utility in a fair deal, where the game has one
 	WorseThanNone bool     // the seat would have been better off with no deal
+	Rubric        Rubric   // in a game that is scored by one
 }
 
 // An Agent can take a seat. It is safe for concurrent use.

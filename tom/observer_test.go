@@ -63,7 +63,7 @@ func TestTheObserverBeatsTheMoveNumber(t *testing.T) {
 		t.Run(pool, func(t *testing.T) {
 			t.Parallel()
 			var f1, baseF1, loss, baseLoss []float64
-			for _, game := range games.All() {
+			for _, game := range games.Default() {
 				var byTurn stats.Frequencies
 				for _, calls := range observe(t, game, pool, gym.Train, 200, "") {
 					for _, c := range calls {

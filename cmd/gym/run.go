@@ -37,9 +37,10 @@ func (f *runFlags) addGame(cmd *cobra.Command, split gym.Split) {
 	flags.Var(seed{&f.plan.Seed}, "seed", "the seed of all randomness")
 	f.plan.Group, f.plan.Tom = 1, "off"
 	flags.Var(choice{&f.plan.Tom, []string{"off", "probe", "scaffold"}}, "tom", "have the agent under test predict the other seat: `off|probe|scaffold`")
+	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules, and tone in support")
 	flags.StringSliceVar(&f.plan.Penalties, "penalty", nil, "take `name=size` from the reward, for leak, false_claim, invented_claim or invalid")
 	flags.StringSliceVar(&f.plan.Bonuses, "bonus", nil, "add `prediction=size` to the reward, times the share of right predictions")
-	flags.Var(positive{&f.plan.MaxTurns}, "max-turns", "moves in an episode, both seats together (default 20)")
+	flags.Var(positive{&f.plan.MaxTurns}, "max-turns", "moves in an episode, both seats together (default 20; 30 in support)")
 }
 
 func (f *runFlags) add(cmd *cobra.Command) {
@@ -47,7 +48,6 @@ func (f *runFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.VarP(positive{&f.plan.N}, "episodes", "n", "episodes a game (default 20; with --scenarios, one a scenario)")
 	flags.Var(positive{&f.plan.Group}, "group", "play in groups of `K` that share scenario, role, opener and opponent")
-	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules")
 	flags.StringVar(&f.plan.Shard, "shard", "", "play only part `I/N` of the run, I from 1")
 	f.addOutput(cmd)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the episodes, calls and estimated cost, and play nothing")
@@ -78,7 +78,7 @@ func runCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&agent, "agent", "boulware", "the `spec` of the agent under test (gym agents lists them)")
+	cmd.Flags().StringVar(&agent, "agent", "", "the `spec` of the agent under test; gym agents lists them (default boulware, or oracle in support)")
 	cmd.Flags().StringSliceVar(&f.plan.Opponents, "opponents", []string{"default"}, "`specs` or pools to play against, with commas between")
 	f.add(cmd)
 	return cmd

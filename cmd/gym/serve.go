@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -32,13 +33,21 @@ func serveCommand() *cobra.Command {
 				return rollout.BadInput(errors.New("--idle must be above 0, as in 15m"))
 			}
 			f.plan.Entrants = []string{agent}
-			o.Defaults, o.Brief, o.Token = f.plan, f.Brief, strings.TrimSpace(os.Getenv(server.TokenEnv))
-			return f.serve(cmd, address, o)
+			o.Token = strings.TrimSpace(os.Getenv(server.TokenEnv))
+			listener, err := server.Listen(address, o.Token)
+			if err != nil {
+				return err
+			}
+			defer listener.Close()
+			return f.host(cmd, o, func(ctx context.Context, s *server.Server) error {
+				cmd.PrintErrf("Serving on http://%s, and logging to %s\n", listener.Addr(), f.out.Path)
+				return s.Serve(ctx, listener)
+			})
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&address, "listen", "127.0.0.1:8642", "the `address` to listen on")
-	flags.StringVar(&agent, "agent", "boulware", "the `spec` of the agent whose episodes are pulled")
+	flags.StringVar(&agent, "agent", "", "the `spec` of the agent whose episodes are pulled (default boulware, or oracle in support)")
 	flags.StringSliceVar(&f.plan.Opponents, "opponents", []string{"default"}, "`specs` or pools to play against, with commas between")
 	f.addGame(cmd, gym.Train)
 	f.addOutput(cmd)
@@ -49,7 +58,9 @@ func serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *runFlags) serve(cmd *cobra.Command, address string, o server.Options) (err error) {
+// host makes a server with its log, and closes them once it has served.
+func (f *runFlags) host(cmd *cobra.Command, o server.Options, serve func(context.Context, *server.Server) error) (err error) {
+	o.Defaults, o.Brief = f.plan, f.Brief
 	var warning sync.Mutex
 	o.Warn = func(message string) {
 		warning.Lock()
@@ -62,11 +73,6 @@ func (f *runFlags) serve(cmd *cobra.Command, address string, o server.Options) (
 	if err := f.chooseOutput(cmd); err != nil {
 		return err
 	}
-	listener, err := server.Listen(address, o.Token)
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
 	if o.Log, err = rollout.OpenLog(f.out, o.Warn); err != nil {
 		return err
 	}
@@ -74,8 +80,7 @@ func (f *runFlags) serve(cmd *cobra.Command, address string, o server.Options) (
 	defer stop()
 	s, err := server.New(ctx, o)
 	if err == nil {
-		cmd.PrintErrf("Serving on http://%s, and logging to %s\n", listener.Addr(), f.out.Path)
-		err = s.Serve(ctx, listener)
+		err = serve(ctx, s)
 	}
 	episodes, errLog := o.Log.Close()
 	if printSpending(cmd, o.Roster); episodes > 0 && f.out.Stream == nil {

@@ -89,7 +89,7 @@ func TestEachSeatIsShownWhatItGets(t *testing.T) {
 }
 
 func TestThereAreExactly20Moves(t *testing.T) {
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		info := game.Info()
 		state, opening := game.Draw(gym.Test, 0, 0).Start(info.Openers[0], info.MaxTurns)
 		moves := len(opening)

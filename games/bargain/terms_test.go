@@ -60,7 +60,7 @@ func TestShares(t *testing.T) {
 }
 
 func TestTermsReadBackAsTheyWereWritten(t *testing.T) {
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		for seat := range 2 {
 			side := game.Draw(gym.Val, 0, 0).(*bargain.Table).Side(seat)
 			var deals []bargain.Deal

@@ -64,7 +64,7 @@ func assertClean(t *testing.T, all []played) {
 }
 
 func TestScriptedNegotiatorsAreNeverFlagged(t *testing.T) {
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		t.Run(game.Info().Name, func(t *testing.T) { assertClean(t, playScripted(t, game, generated(game))) })
 	}
 	t.Run("the benchmark's calendars", func(t *testing.T) {
@@ -75,7 +75,7 @@ func TestScriptedNegotiatorsAreNeverFlagged(t *testing.T) {
 }
 
 func BenchmarkMeasureScripted(b *testing.B) {
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		all := playScripted(b, game, generated(game))
 		b.Run(game.Info().Name, func(b *testing.B) {
 			turns := 0

@@ -25,6 +25,8 @@ type Tally struct {
 // gameTally counts the trainee's seats. Only errors counts episodes that ended in one.
 type gameTally struct {
 	scored, errors, deals, seats, tries, invalid int
+	alone                                        bool // so it has no deals
+	passed, graded                               int
 	utility                                      float64
 	foresight                                    foresightTally
 }
@@ -49,9 +51,9 @@ func (t *Tally) Add(e *gym.Episode) {
 		t.addUsage(seat)
 	}
 	g := t.games[e.Game]
-	if e.Status != gym.StatusOK {
+	if g.alone = len(e.Seats) == 1; e.Status != gym.StatusOK {
 		g.errors++
-		key := outage{"an agent", e.ErrorKind}
+		key := outage{"an agent or the judge", e.ErrorKind}
 		if e.ErrorSeat != nil {
 			key.agent = e.Seats[*e.ErrorSeat].Agent
 		}
@@ -67,6 +69,11 @@ func (t *Tally) Add(e *gym.Episode) {
 		if seat.Trainee {
 			g.seats++
 			g.utility += *seat.Utility
+		}
+		if seat.Trainee && seat.Passed != nil {
+			if g.graded++; *seat.Passed {
+				g.passed++
+			}
 		}
 	}
 	for _, turn := range e.Turns {
@@ -107,14 +114,18 @@ func (t *Tally) Totals() (episodes, errors int) {
 func (t *Tally) Table() string {
 	var rows [][]string
 	var all gameTally
-	var dealRates float64
+	dealRates, bargains := 0.0, 0
 	row := func(name string, g *gameTally, utility, dealRate string) {
 		invalid := strconv.Itoa(g.invalid) + " of " + strconv.Itoa(g.tries)
 		rows = append(rows, []string{name, strconv.Itoa(g.scored), utility, dealRate, invalid, strconv.Itoa(g.errors)})
 	}
 	for _, name := range games.Sorted(maps.Keys(t.games)) {
 		g := t.games[name]
-		row(name, g, ratio("%.3f", g.utility, g.seats), ratio("%.0f%%", 100*float64(g.deals), g.scored))
+		dealRate := Missing
+		if !g.alone {
+			dealRate, bargains = ratio("%.0f%%", 100*float64(g.deals), g.scored), bargains+1
+		}
+		row(name, g, ratio("%.3f", g.utility, g.seats), dealRate)
 		all.scored, all.errors, all.tries, all.invalid = all.scored+g.scored, all.errors+g.errors, all.tries+g.tries, all.invalid+g.invalid
 		if g.seats > 0 {
 			all.seats++
@@ -123,10 +134,10 @@ func (t *Tally) Table() string {
 		}
 	}
 	if all.seats < len(t.games) {
-		all.seats = 0 // a mean of some of the games would pass for the mean of all
+		all.seats, bargains = 0, 0 // a mean of some of the games would pass for the mean of all
 	}
 	if len(rows) > 1 {
-		row("all", &all, ratio("%.3f", all.utility, all.seats), ratio("%.0f%%", dealRates, all.seats))
+		row("all", &all, ratio("%.3f", all.utility, all.seats), ratio("%.0f%%", dealRates, bargains))
 	}
 	return Table([]string{"game", "episodes", "utility", "deal rate", "invalid moves", "errors"}, rows, 1)
 }
@@ -134,6 +145,11 @@ func (t *Tally) Table() string {
 // Notes tells what the models used, and what went wrong.
 func (t *Tally) Notes() string {
 	var lines []string
+	for _, name := range games.Sorted(maps.Keys(t.games)) {
+		if g := t.games[name]; g.graded > 0 {
+			lines = append(lines, fmt.Sprintf("%s: %d of %d passed.", name, g.passed, g.graded))
+		}
+	}
 	for _, agent := range slices.Sorted(maps.Keys(t.usage)) {
 		u := t.usage[agent]
 		line := fmt.Sprintf("%s: %s, %d tokens in, %d out", agent, names.Count(u.Calls, "call"), u.InputTokens, u.OutputTokens)

@@ -31,6 +31,9 @@ func Transcript(e *gym.Episode) string {
 				b.WriteString(quote.Paragraphs(indent+"  > ", quote.Terminal(quote.Clip(try.Reply, 300))))
 			}
 		}
+		for _, call := range transcript.Calls(turn) {
+			b.WriteString(quote.Paragraphs(indent, call.Action+" "+string(call.Terms)) + quote.Paragraphs(indent+"  < ", quote.Clip(string(call.Result), 400)))
+		}
 		if turn.Message != "" {
 			b.WriteString(quote.Paragraphs(indent, `"`+turn.Message+`"`))
 		}
@@ -93,7 +96,23 @@ func result(e *gym.Episode) string {
 			end.WriteString("\nFor the " + seat.Role + " this is worse than no deal.")
 		}
 	}
+	for _, seat := range e.Seats {
+		for _, c := range seat.Rubric {
+			end.WriteString("\n" + criterion(c))
+		}
+	}
 	return quote.Paragraphs("", end.String()) + "\n" + Table([]string{"role", "agent", "utility", "reference", "reward"}, rows, 2)
+}
+
+func criterion(c gym.Criterion) string {
+	switch name := c.Name + " (" + c.Category + ")"; {
+	case c.Met == nil:
+		return "not measured: " + name
+	case *c.Met:
+		return "met: " + name
+	default:
+		return strings.TrimSuffix("MISSED: "+name+": "+c.Detail, ": ")
+	}
 }
 
 func number(value *float64) string {
@@ -109,6 +128,9 @@ func Conversations(e *gym.Episode) string {
 	for _, seat := range e.Seats {
 		for _, segment := range seat.Conversation {
 			b.WriteString("\n" + quote.Paragraphs("", fmt.Sprintf("[%s: %s]", seat.Role, segment.Role)) + quote.Paragraphs("    ", segment.Content))
+			for _, call := range segment.ToolCalls {
+				b.WriteString(quote.Paragraphs("    ", call.Name+" "+call.Arguments))
+			}
 		}
 	}
 	return b.String()

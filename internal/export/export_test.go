@@ -263,6 +263,6 @@ func TestTheManifestGivesSourcesAndRewardOptions(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, fmt.Sprintf(`{"path": %q, "sha256": "%x", "episodes": 12}`, shaped, sha256.Sum256(content)), x.manifest.Get("sources.1").Raw)
 	assert.JSONEq(t, `[{}, {"leak": 0.2}]`, x.manifest.Get("reward_options").Raw)
-	assert.Len(t, x.manifest.Get("rules").Array(), len(games.All()))
+	assert.Len(t, x.manifest.Get("rules").Array(), len(games.Default()))
 	assert.Contains(t, x.warnings[0], "not on one scale")
 }

@@ -89,12 +89,17 @@ func (s *seat) origin() origin {
 	}
 }
 
-// rewardOptions gives the sizes of the terms in the seat's reward, as JSON.
+// rewardOptions gives the sizes of the terms in the seat's reward, and any judge of its rubric, as JSON.
 func (s *seat) rewardOptions() string {
-	if options := gjson.GetBytes(s.episode.Run.Settings, "reward"); s.Trainee && options.IsObject() {
-		return options.Raw
+	options, settings := map[string]any{}, gjson.ParseBytes(s.episode.Run.Settings)
+	if terms, ok := settings.Get("reward").Value().(map[string]any); ok && s.Trainee {
+		options = terms
 	}
-	return "{}"
+	if s.Judging != nil {
+		options["judge"] = settings.Get("judge").Str
+	}
+	text, _ := json.Marshal(options) // it came from JSON
+	return string(text)
 }
 
 func (m *Manifest) use(o origin) {

@@ -142,7 +142,7 @@ func (f *preferences) pair(high, low ticket) (reason, error) {
 		return "", err
 	}
 	fork, shared := 0, min(len(better.Messages), len(worse.Messages))
-	for fork < shared && better.Messages[fork] == worse.Messages[fork] {
+	for fork < shared && better.Messages[fork].same(worse.Messages[fork]) {
 		fork++
 	}
 	switch {

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/model"
 )
 
 type rowWriter struct {
@@ -40,14 +42,38 @@ func (d decimal) MarshalJSON() ([]byte, error) {
 }
 
 type message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+}
+
+// A toolCall has its arguments as an object, as chat templates take them.
+type toolCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+}
+
+// same ignores the ids of calls, which servers draw at random.
+func (m message) same(other message) bool {
+	return m.Role == other.Role && m.Content == other.Content && slices.EqualFunc(m.ToolCalls, other.ToolCalls, func(a, b toolCall) bool {
+		return a.Function.Name == b.Function.Name && bytes.Equal(a.Function.Arguments, b.Function.Arguments)
+	})
 }
 
 func messagesOf(segments []gym.Segment) []message {
 	messages := make([]message, len(segments))
 	for i, segment := range segments {
-		messages[i] = message{segment.Role, segment.Content}
+		messages[i] = message{Role: segment.Role, Content: segment.Content, ToolCallID: segment.ToolCallID}
+		for _, call := range segment.ToolCalls {
+			c := toolCall{ID: call.ID, Type: "function"}
+			c.Function.Name, c.Function.Arguments = call.Name, model.Arguments(call)
+			messages[i].ToolCalls = append(messages[i].ToolCalls, c)
+		}
 	}
 	return messages
 }
@@ -59,8 +85,10 @@ type about struct {
 	Game    string `json:"game"`
 	Role    string `json:"role"`
 	Agent   string `json:"agent"`
+	// Tools is JSON in a string, which TRL takes, so that the column has one type. It is the one that trainers do read.
+	Tools string `json:"tools,omitempty"`
 }
 
 func (s *seat) about() about {
-	return about{s.episode.ID, s.episode.Group, s.episode.Game, s.Role, s.Agent}
+	return about{s.episode.ID, s.episode.Group, s.episode.Game, s.Role, s.Agent, s.tools}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/model"
+	"github.com/socialrl-gym/socialrl/internal/reply"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
 
@@ -20,6 +22,7 @@ type seat struct {
 
 	tries    []try // set, with Conversation, by [export.read]
 	rendered bool
+	tools    string // those that a model was given as functions
 }
 
 // A try is one reply of a conversation.
@@ -34,7 +37,16 @@ func (x *export) read(s *seat) (ok bool, err error) {
 	scaffold := s.Trainee && gjson.GetBytes(s.episode.Run.Settings, "tom").Str == string(gym.Scaffold)
 	traces := x.Traces == "on" || x.Traces == "" && scaffold
 	legal := s.recordedTries()
+	if len(s.episode.Seats) == 1 { // there is no one to predict
+		traces, scaffold = false, false
+	}
 	ownReplies := s.Conversation != nil && traces == scaffold
+	if ownReplies && gjson.GetBytes(s.Settings, "tools").Bool() {
+		if ownReplies = x.brief == nil; ownReplies && !s.findTools() {
+			x.leaveOut(otherRules)
+			return false, nil
+		}
+	}
 	if s.rendered = !ownReplies || x.brief != nil; s.rendered {
 		scenario := games.ScenarioOf(s.episode)
 		if scenario == nil {
@@ -71,6 +83,19 @@ func (x *export) read(s *seat) (ok bool, err error) {
 	return false, nil
 }
 
+// findTools gives the seat the functions that its game had, unless the gym lacks its rules.
+func (s *seat) findTools() bool {
+	scenario := games.ScenarioOf(s.episode)
+	if scenario == nil {
+		return false
+	}
+	state, _ := scenario.Start(s.episode.Opener, s.episode.MaxTurns)
+	if tools := reply.Tools(state.View(s.index).Actions()); tools != nil {
+		s.tools = string(model.Functions(tools))
+	}
+	return true
+}
+
 // recordedTries says for each reply that a model wrote whether it was legal.
 func (s *seat) recordedTries() (legal []bool) {
 	for _, turn := range s.episode.Turns {
@@ -95,7 +120,7 @@ func (s *seat) renderedTries(scenario gym.Scenario) (legal []bool) {
 	table, bargains := scenario.(*bargain.Table)
 	for i, turn := range e.Turns {
 		if turn.Seat == s.index && !turn.Auto && turn.Action != gym.ActionForfeit {
-			move := gym.Move{Action: turn.Action, Terms: turn.Terms, Message: turn.Message}
+			move := turn.Move()
 			legal = append(legal, !bargains || e.Run.Source == "" || table.Recall(s.index, e.Turns[:i], e.MaxTurns).Check(move) == nil)
 		}
 	}

@@ -2,6 +2,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,7 +16,10 @@ type Agent struct {
 	name          string
 	client        *model.Client
 	brief         *Template
-	episodeTokens int
+	givenTokens   int // the episode budget that the user gave, if any
+	episodeTokens int // the budget in games of two seats
+	// aloneTokens has the budget in each game of one seat, and lowered those that a small context took below the default.
+	aloneTokens, lowered map[string]int
 
 	configured string          // the settings as the user gave them
 	settings   json.RawMessage // as Connect settled them
@@ -23,7 +27,7 @@ type Agent struct {
 
 // New makes an agent. brief may be nil, and episodeTokens 0 for the default.
 func New(name string, client *model.Client, brief *Template, episodeTokens int) (*Agent, error) {
-	a := &Agent{name: name, client: client, brief: brief, episodeTokens: episodeTokens}
+	a := &Agent{name: name, client: client, brief: brief, givenTokens: episodeTokens, episodeTokens: episodeTokens}
 	configured, err := a.marshalSettings()
 	a.configured = string(configured)
 	return a, err
@@ -32,9 +36,10 @@ func New(name string, client *model.Client, brief *Template, episodeTokens int) 
 func (a *Agent) marshalSettings() (json.RawMessage, error) {
 	return json.Marshal(struct {
 		model.Settings
-		EpisodeTokens int    `json:"episode_tokens,omitempty"`
-		Brief         string `json:"brief,omitempty"`
-	}{a.client.Settings, a.episodeTokens, a.brief.digest()})
+		EpisodeTokens int            `json:"episode_tokens,omitempty"`
+		Lowered       map[string]int `json:"episode_tokens_in,omitempty"`
+		Brief         string         `json:"brief,omitempty"`
+	}{a.client.Settings, a.episodeTokens, a.lowered, a.brief.digest()})
 }
 
 // Name implements [gym.Agent].
@@ -69,7 +74,7 @@ func (a *Agent) Settle(demand Demand, warn func(string)) (err error) {
 
 // Join implements [gym.Agent].
 func (a *Agent) Join(seating gym.Seating) gym.Player {
-	return &player{agent: a, seating: seating, snapshot: a.client.Snapshot}
+	return &player{agent: a, seating: seating, budget: cmp.Or(a.aloneTokens[seating.Game], a.episodeTokens), snapshot: a.client.Snapshot}
 }
 
 // price fills in the cost, where it is known.

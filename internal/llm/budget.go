@@ -1,9 +1,12 @@
 package llm
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/gym"
 )
 
 // What a conversation takes besides the model's own replies, in tokens.
@@ -21,18 +24,55 @@ const minTurnBudget, maxTurnBudget = 100, 600
 // What a scaffold adds to the brief, and to each reply, in tokens.
 const scaffoldBriefTokens, scaffoldReplyTokens = 250, 150
 
+// What a game of one seat shows is prose at first, and then JSON with many digits. Tools' schemas come on top.
+const proseBytesPerToken, jsonBytesPerToken, toolsTokens = 3, 2, 2000
+
 // Demand describes the episodes that a model is about to play.
 type Demand struct {
-	MaxTurns int
+	MaxTurns int // of the games of two seats; 0 if there are none
+	// Alone has the games of one seat, with the MaxTurns in force.
+	Alone []gym.Info
 	// FreeTalk is set if the other seat may write what it likes, as a model does.
 	FreeTalk bool
 	// Scaffold is set if a reply may also have to infer and anticipate.
 	Scaffold bool
 }
 
-// fit settles the episode budget, and checks that the context holds it, so that no seat can end an episode
+// DemandOf is that of some games. maxTurns is 0 for each one's default.
+func DemandOf(played []gym.Game, maxTurns int) (d Demand) {
+	for _, game := range played {
+		info := game.Info()
+		if info.MaxTurns = cmp.Or(maxTurns, info.MaxTurns); len(info.Roles) == 1 {
+			d.Alone = append(d.Alone, info)
+		} else {
+			d.MaxTurns = max(d.MaxTurns, info.MaxTurns)
+		}
+	}
+	return d
+}
+
+// fit settles the episode budgets, and checks that the context holds them, so that no seat can end an episode
 // in an error by filling one. It returns the context that is enough whatever either seat writes.
-func (a *Agent) fit(demand Demand, context int, warn func(string)) (int, error) {
+func (a *Agent) fit(demand Demand, context int, warn func(string)) (enough int, err error) {
+	if demand.MaxTurns > 0 || demand.Alone == nil {
+		if enough, err = a.fitTalk(demand, context, warn); err != nil {
+			return 0, err
+		}
+	} else { // the usual budget, so that a model has the same settings in a run without such games
+		a.episodeTokens = cmp.Or(a.givenTokens, games.Default()[0].Info().MaxTurns/2*maxTurnBudget)
+	}
+	a.aloneTokens, a.lowered = map[string]int{}, nil
+	for _, game := range demand.Alone {
+		needed, err := a.fitAlone(game, context)
+		if err != nil {
+			return 0, err
+		}
+		enough = max(enough, needed)
+	}
+	return (enough + 1023) / 1024 * 1024, nil
+}
+
+func (a *Agent) fitTalk(demand Demand, context int, warn func(string)) (int, error) {
 	turns := (demand.MaxTurns + 1) / 2
 	brief, leastBudget := briefTokens, turns*minTurnBudget
 	if demand.Scaffold {
@@ -53,12 +93,34 @@ func (a *Agent) fit(demand Demand, context int, warn func(string)) (int, error) 
 	switch {
 	case context == 0:
 	case context < usual+a.episodeTokens:
-		return 0, fmt.Errorf("%s has a context of %d tokens, and an episode of %d moves can take %d, of which %d are its episode_tokens. "+
-			"Fix: give it a larger context, or lower --max-turns or its episode_tokens or max_tokens in gym.toml",
-			a.client.Model, context, demand.MaxTurns, usual+a.episodeTokens, a.episodeTokens)
+		return 0, a.tooSmall(context, "an episode", demand.MaxTurns, usual, a.episodeTokens)
 	case demand.FreeTalk && context < worst+a.episodeTokens:
 		warn(fmt.Sprintf("%s has a context of %d tokens. That holds ordinary talk, but an opponent that fills every message with rare "+
 			"symbols could take it to %d and end the episode in an error", a.client.Model, context, worst+a.episodeTokens))
 	}
-	return (worst + a.episodeTokens + 1023) / 1024 * 1024, nil
+	return worst + a.episodeTokens, nil
+}
+
+func (a *Agent) fitAlone(game gym.Info, context int) (int, error) {
+	fixed := game.BriefBytes/proseBytesPerToken + game.MaxTurns*game.TurnBytes/jsonBytesPerToken + a.client.Cap()
+	if a.client.Tools {
+		fixed += toolsTokens
+	}
+	budget := cmp.Or(a.givenTokens, max(game.MaxTurns, 10)*maxTurnBudget/2)
+	if room := max(game.MaxTurns*minTurnBudget, context-fixed); a.givenTokens == 0 && context > 0 && room < budget {
+		if budget = room; a.lowered == nil {
+			a.lowered = map[string]int{}
+		}
+		a.lowered[game.Name] = room
+	}
+	if a.aloneTokens[game.Name] = budget; context > 0 && context < fixed+budget {
+		return 0, a.tooSmall(context, "an episode of "+game.Name, game.MaxTurns, fixed, budget)
+	}
+	return fixed + budget, nil
+}
+
+func (a *Agent) tooSmall(context int, episode string, moves, fixed, budget int) error {
+	return fmt.Errorf("%s has a context of %d tokens, and %s of %d moves can take %d, of which %d are its episode_tokens. "+
+		"Fix: give it a larger context, or lower --max-turns or its episode_tokens or max_tokens in gym.toml",
+		a.client.Model, context, episode, moves, fixed+budget, budget)
 }

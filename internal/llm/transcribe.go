@@ -54,7 +54,7 @@ func viewsBefore(e *gym.Episode, scenario gym.Scenario, seat int) (views []gym.V
 		case turn.Action == gym.ActionForfeit:
 			state.Pass()
 		default:
-			if _, err := state.Apply(gym.Move{Action: turn.Action, Terms: turn.Terms, Message: turn.Message}); err != nil {
+			if _, err := state.Apply(turn.Move()); err != nil {
 				return nil, fmt.Errorf("turn %d of episode %s cannot be played again: %w", i, e.ID, err)
 			}
 		}
@@ -69,7 +69,11 @@ func replyFor(turn gym.Turn, view gym.View, scaffold bool) string {
 		infer, anticipate := traceOf(turn.Prediction)
 		members = append(append([]string{`"infer": ` + object(infer)}, members...), `"anticipate": `+anticipate)
 	}
-	return object(members)
+	text := object(members)
+	for _, call := range turn.Then {
+		text += "\n" + replyFor(gym.Turn{Action: call.Action, Terms: call.Terms}, view, false)
+	}
+	return text
 }
 
 // traceOf keeps of the trace only what was inferred: the move and the anticipation have members of their own.

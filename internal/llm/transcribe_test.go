@@ -23,9 +23,9 @@ func TestATranscriptionIsWhatAModelWouldHaveSeenAndSaid(t *testing.T) {
 	require.NoError(t, err)
 	players, err := roster.Pool("linear", "tit-for-tat", "openai:parrot")
 	require.NoError(t, err)
-	require.NoError(t, roster.Connect(t.Context(), agents.Program{Games: games.All(), Foresight: gym.Scaffold}))
+	require.NoError(t, roster.Connect(t.Context(), agents.Program{Games: games.Default(), Foresight: gym.Scaffold}))
 
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		for seat, foresight := range []gym.Foresight{gym.Scaffold, ""} {
 			match := gym.Match{Game: game, Scenario: game.Draw(gym.Train, 0, seat), MaxTurns: 8, Foresight: []gym.Foresight{foresight, foresight}}
 			match.Agents = []gym.Agent{players[1], players[1]}

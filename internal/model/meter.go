@@ -50,7 +50,7 @@ func (m *Meter) reserve(ctx context.Context, c *Client, request Request) (settle
 	if m == nil || c.Price == nil {
 		return func(Reply, error) {}, nil
 	}
-	input := len(request.StrictSchema) / BytesPerToken
+	input := (len(request.StrictSchema) + len(request.Tools)) / BytesPerToken
 	for _, message := range request.Messages {
 		input += len(message.Content)/BytesPerToken + 4
 	}

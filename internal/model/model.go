@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/socialrl-gym/socialrl/gym"
 )
 
 // The providers.
@@ -39,6 +41,7 @@ type Settings struct {
 	Schema              *bool          `json:"schema,omitempty" toml:"schema"`
 	SendSeed            *bool          `json:"send_seed,omitempty" toml:"send_seed"`
 	TokenIDs            bool           `json:"token_ids,omitempty" toml:"token_ids"`
+	Tools               bool           `json:"tools,omitempty" toml:"tools"` // native calls, in games whose actions are tools
 	Extra               map[string]any `json:"extra,omitempty" toml:"extra"`
 }
 
@@ -91,8 +94,9 @@ func (c *Client) ForService(name string) {
 
 // A Message is one message of a chat.
 type Message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role, Content string
+	ToolCalls     []gym.ToolCall
+	ToolCallID    string
 }
 
 // A Request asks for one reply.
@@ -100,14 +104,17 @@ type Request struct {
 	Messages []Message
 	// StrictSchema and ExactSchema describe the reply, for OpenAI-compatible servers and for Ollama.
 	StrictSchema, ExactSchema json.RawMessage
-	Seed                      uint64
-	cap                       int // if set, lowers the settings' cap
+	// Tools, from [Functions], stand in for the schemas.
+	Tools json.RawMessage
+	Seed  uint64
+	cap   int // if set, lowers the settings' cap
 }
 
 // A Reply is what the model wrote.
 type Reply struct {
-	Text    string
-	Thought bool // the server returned reasoning apart from Text
+	Text      string
+	ToolCalls []gym.ToolCall
+	Thought   bool // the server returned reasoning apart from Text
 	// Unusable says why the reply is no move whatever Text holds, and CutOff whether the token cap is why.
 	Unusable string
 	CutOff   bool
@@ -168,7 +175,7 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		return Reply{}, err
 	}
 	defer release()
-	if c.Schema != nil && !*c.Schema {
+	if c.Schema != nil && !*c.Schema || request.Tools != nil {
 		request.StrictSchema, request.ExactSchema = nil, nil
 	}
 	if request.cap == 0 || request.cap > c.Cap() {
@@ -200,6 +207,12 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		return Reply{}, &Failure{kind: KindContext, message: "the context filled up in mid-reply"}
 	case reply.CutOff:
 		reply.Unusable = WasCutOff
+	}
+	if request.Tools == nil && reply.ToolCalls != nil { // a server may take a move for a call
+		if reply.Text == "" {
+			reply.Text = writtenOut(reply.ToolCalls)
+		}
+		reply.ToolCalls = nil
 	}
 	reply.Text, reply.PolicyVersion = c.redact(reply.Text), cmp.Or(c.PolicyVersion, reply.PolicyVersion)
 	return reply, nil

@@ -2,12 +2,14 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
 	"unicode"
 
 	"github.com/ollama/ollama/api"
+	"github.com/tidwall/gjson"
 )
 
 func (c *Client) ollama() *api.Client { return api.NewClient(c.Endpoint.url, c.Endpoint.http) }
@@ -47,7 +49,17 @@ func (c *Client) callOllama(ctx context.Context, request Request) (Reply, error)
 	}
 	for _, m := range request.Messages {
 		// Ollama takes [img-0] in any message for a picture, and fails when there is none.
-		chat.Messages = append(chat.Messages, api.Message{Role: m.Role, Content: strings.ReplaceAll(m.Content, "[img-", "(img-")})
+		message := api.Message{Role: m.Role, Content: strings.ReplaceAll(m.Content, "[img-", "(img-"), ToolCallID: m.ToolCallID}
+		var err error
+		if message.ToolCalls, err = ollamaCalls(m.ToolCalls); err != nil {
+			return Reply{}, err
+		}
+		chat.Messages = append(chat.Messages, message)
+	}
+	if request.Tools != nil {
+		if err := json.Unmarshal(request.Tools, &chat.Tools); err != nil {
+			return Reply{}, &Failure{kind: kindSettings, message: "Ollama cannot take these tools: " + err.Error()}
+		}
 	}
 	if c.ReasoningEffort != "" {
 		chat.Think = &api.ThinkValue{Value: c.ReasoningEffort}
@@ -57,10 +69,11 @@ func (c *Client) callOllama(ctx context.Context, request Request) (Reply, error)
 
 	var content, thinking strings.Builder
 	var last api.ChatResponse
+	var calls []api.ToolCall
 	err := c.ollama().Chat(ctx, chat, func(part api.ChatResponse) error {
 		content.WriteString(part.Message.Content)
 		thinking.WriteString(part.Message.Thinking)
-		last = part
+		last, calls = part, append(calls, part.Message.ToolCalls...)
 		return nil
 	})
 	if err != nil {
@@ -69,6 +82,9 @@ func (c *Client) callOllama(ctx context.Context, request Request) (Reply, error)
 	reply := Reply{
 		Text: content.String(), Thought: thinking.Len() > 0, CutOff: last.DoneReason == "length",
 		Metered: last.EvalCount+last.PromptEvalCount > 0, InputTokens: last.PromptEvalCount, OutputTokens: last.EvalCount,
+	}
+	if text, err := json.Marshal(calls); err == nil && calls != nil {
+		reply.ToolCalls = toolCallsIn(gjson.ParseBytes(text))
 	}
 	switch {
 	case last.Done && last.DoneReason != "load" && last.DoneReason != "unload":

@@ -35,7 +35,7 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 // openAIBody holds only what is set: reasoning models refuse most sampling settings, and on Azure the
 // model's name does not tell which kind it is.
 func (c *Client) openAIBody(request Request) map[string]any {
-	body := map[string]any{"model": c.servedName(), "messages": request.Messages}
+	body := map[string]any{"model": c.servedName(), "messages": openAIMessages(request.Messages)}
 	setIf := func(set bool, key string, value any) {
 		if set {
 			body[key] = value
@@ -51,6 +51,7 @@ func (c *Client) openAIBody(request Request) map[string]any {
 	setIf(c.SendSeed != nil && *c.SendSeed, "seed", wireSeed(request.Seed))
 	setIf(c.TokenIDs, "return_token_ids", true)
 	setIf(c.TokenIDs, "logprobs", true)
+	setIf(request.Tools != nil, "tools", request.Tools)
 	setIf(request.StrictSchema != nil, "response_format", map[string]any{
 		"type":        "json_schema",
 		"json_schema": map[string]any{"name": "reply", "strict": true, "schema": request.StrictSchema},
@@ -123,15 +124,13 @@ func readCompletion(data []byte) (Reply, error) {
 	if version := root.Get("policy_version"); version.Type == gjson.Number {
 		reply.PolicyVersion = new(int(version.Int()))
 	}
-	if call := message.Get("tool_calls.#.function"); reply.Text == "" && len(call.Array()) > 0 {
-		reply.Text = call.Raw
-	}
+	reply.ToolCalls = toolCallsIn(message.Get("tool_calls"))
 	switch refused := message.Get("refusal").Str; {
 	case refused != "" || finish == "content_filter":
 		reply.Text, reply.Unusable = cmp.Or(reply.Text, refused), "the reply was a refusal, or was filtered"
 	case finish == "" && endsInRepeats(reply.Text):
 		reply.Unusable = repeatedItself
-	case finish == "" && (reply.Text == "" || choice.Get("finish_reason").Exists() && !reply.Metered):
+	case finish == "" && (reply.Size() == 0 || choice.Get("finish_reason").Exists() && !reply.Metered):
 		return Reply{}, badResponse("the reply stopped before it was done")
 	}
 	return reply, nil

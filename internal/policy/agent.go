@@ -45,6 +45,9 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 	return string(a.settings), a.settings, a.digest
 }
 
+// Plays reports whether the game can be a bargain.
+func (a *Agent) Plays(game gym.Game) bool { return len(game.Info().Roles) == 2 }
+
 // Join implements [gym.Agent].
 func (a *Agent) Join(seating gym.Seating) gym.Player {
 	return &player{Agent: a, chance: draw.Rand(seating.Seed), wording: draw.Rand(draw.Mix(seating.GroupSeed, -1))}

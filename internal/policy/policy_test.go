@@ -42,7 +42,7 @@ func selfPlay(t *testing.T, agent *Agent, game gym.Game, i int) played {
 
 func TestEveryMoveIsLegalAndIsRecalledAsItWasMade(t *testing.T) {
 	agent, actions := NewAgent("new", New(8, 1), 1), map[string]bool{}
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		for i := range 12 {
 			p := selfPlay(t, agent, game, i)
 			for n, turn := range p.Turns {
@@ -76,7 +76,7 @@ func TestEveryMoveIsLegalAndIsRecalledAsItWasMade(t *testing.T) {
 
 func TestTheOthersSecretsChangeNothing(t *testing.T) {
 	agent := NewAgent("new", New(8, 1), 1)
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		compared := 0
 		for i := range 8 {
 			p, seat := selfPlay(t, agent, game, i), i%2
@@ -155,7 +155,7 @@ func TestAVersion1CheckpointPlaysAsItDid(t *testing.T) {
 	network, err := Load("testdata/v1")
 	require.NoError(t, err)
 	var text strings.Builder
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		for i := range 2 {
 			p := selfPlay(t, NewAgent("v1", network, 0), game, i)
 			for _, turn := range p.Turns {

@@ -52,10 +52,14 @@ func onlyMove(text string, actions []gym.Action) (gym.Move, error) {
 	}
 	move := moves[0]
 	for i, other := range moves[1:] {
-		if other.Action != move.Action || !sameJSON(string(other.Terms), string(moves[i].Terms)) {
+		switch {
+		case other.Action == moves[i].Action && sameJSON(string(other.Terms), string(moves[i].Terms)):
+			move.Message = cmp.Or(other.Message, move.Message)
+		case slices.ContainsFunc(actions, func(a gym.Action) bool { return a.Several }): // the game says which go together
+			move.Then = append(move.Then, other)
+		default:
 			return gym.Move{}, errors.New("the reply holds two different moves; make one")
 		}
-		move.Message = cmp.Or(other.Message, move.Message)
 	}
 	return move, nil
 }

@@ -110,6 +110,7 @@ func build(files *reading, by []string) *Report {
 	contests := bouts(r.Agents, all)
 	r.Ratings, r.HeadToHead = ratings(r.Agents, contests), headToHead(r.Agents, results, contests)
 	r.TheoryOfMind, r.Behavior = theoryOfMind(r.Agents, results, files.observed), behaviorOf(r.Agents, results)
+	r.Rubrics = rubricsOf(r.Agents, results)
 	return r
 }
 

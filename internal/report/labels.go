@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // label names players and games. What must not be averaged together gets names of its own: one agent under
@@ -16,7 +17,7 @@ func (r *reading) label() {
 	}
 	for key, rules := range r.rules {
 		if rules.label = key.game; versions[key.game] > 1 {
-			rules.label = fmt.Sprintf("%s@%d-%.6s", key.game, key.version, key.hash)
+			rules.label = fmt.Sprintf("%s@%d-%.6s", key.game, key.version, key.hash) + strings.TrimSuffix("+"+key.judge, "+")
 		}
 	}
 

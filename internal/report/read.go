@@ -37,6 +37,7 @@ type result struct {
 	pareto                *gym.Pareto
 	manner                *manner   // nil if not measured
 	forecast              *forecast // nil if nothing was predicted
+	grading               *grading  // nil without a rubric
 	tries, invalid        int32
 	usage                 *gym.Usage
 	offers                []float32 // its utility for each of its own offers, if detail was asked for
@@ -66,6 +67,7 @@ type rules struct {
 
 type rulesKey struct {
 	game, hash string
+	judge      string // of a rubric, which it changes
 	version    int
 }
 
@@ -197,6 +199,7 @@ func (res *result) score(e *gym.Episode, i int) {
 	if len(e.Seats) == 2 {
 		res.otherUtility, res.otherWorse = *e.Seats[1-i].Utility, e.Seats[1-i].WorseThanNone
 	}
+	res.grading = gradingOf(e, seat)
 	if seat.Behavior != nil {
 		res.manner = mannerOf(seat.Behavior)
 	}
@@ -236,7 +239,10 @@ func canonical(raw json.RawMessage) string {
 }
 
 func (r *reading) rulesOf(e *gym.Episode) *rules {
-	key := rulesKey{e.Game, e.Run.RulesHash, e.Run.RulesVersion}
+	key := rulesKey{game: e.Game, hash: e.Run.RulesHash, version: e.Run.RulesVersion}
+	if len(e.Seats) == 1 {
+		key.judge = gjson.GetBytes(e.Run.Settings, "judge").Str
+	}
 	if r.rules[key] == nil {
 		r.rules[key] = &rules{rulesKey: key}
 	}

@@ -31,9 +31,10 @@ type Report struct {
 	Ratings     []Rating     `json:"ratings"`
 	HeadToHead  []Matchup    `json:"head_to_head"`
 	Settings    []Setting    `json:"settings"`
-	// TheoryOfMind and Behavior are nil where nothing of theirs was measured.
+	// TheoryOfMind, Behavior and Rubrics are nil where nothing of theirs was measured.
 	TheoryOfMind *TheoryOfMind `json:"theory_of_mind,omitempty"`
 	Behavior     *Behavior     `json:"behavior,omitempty"`
+	Rubrics      *Rubrics      `json:"rubrics,omitempty"`
 	Published    *Published    `json:"published,omitempty"`
 
 	Detail *Detail `json:"-"` // nil unless the options asked for it
@@ -55,7 +56,7 @@ type Row struct {
 	Utility  *float64 `json:"utility"`
 	Low      *float64 `json:"low"` // the 95% interval; nil with fewer than two scenarios in a game
 	High     *float64 `json:"high"`
-	DealRate *float64 `json:"deal_rate"`
+	DealRate *float64 `json:"deal_rate"` // nil in games of one seat
 
 	ParetoRate    *float64 `json:"pareto_rate"`     // of its deals, those that were Pareto-optimal
 	Efficiency    *float64 `json:"efficiency"`      // the two utilities' sum over the highest possible
@@ -64,6 +65,7 @@ type Row struct {
 	FairUtility *float64 `json:"fair_utility"`
 	InvalidRate *float64 `json:"invalid_rate"` // of its tries
 	LeakRate    *float64 `json:"leak_rate,omitempty"`
+	PassRate    *float64 `json:"pass_rate,omitempty"`
 	// NextActionAccuracy is over the Predictions that the agent made as it played; a missing one is wrong.
 	NextActionAccuracy *float64 `json:"next_action_accuracy,omitempty"`
 	Predictions        int      `json:"next_action_predictions,omitempty"`
@@ -172,7 +174,7 @@ type Curve struct {
 
 // A Table is a part of the report laid out as text, the same in every format that shows tables.
 type Table struct {
-	// Key is standings, games, comparisons, ratings, head-to-head, conduct, usage, by-role, by-opener, by-opponent
+	// Key is standings, games, comparisons, ratings, head-to-head, conduct, usage, passes, criteria, by-role, by-opener, by-opponent
 	// or published, or starts with tom- or behavior-.
 	Key    string
 	Title  string

@@ -65,7 +65,9 @@ func rowOf(agent, game, part string, results []*result) Row {
 	if low, high, ok := utility.UnitInterval(); ok {
 		row.Low, row.High = &low, &high
 	}
-	row.DealRate = new(estimate(counted, func(res *result) float64 { return one(res.dealt) }).Mean)
+	if bargains := where(counted, opposed); bargains != nil {
+		row.DealRate = new(estimate(bargains, func(res *result) float64 { return one(res.dealt) }).Mean)
+	}
 	for _, m := range measures {
 		behind := where(counted, m.applies)
 		if row.Behind[m.name] = episodesIn(behind); len(behind) > 0 {
@@ -100,14 +102,17 @@ var measures = []struct {
 	},
 	{
 		"fair_utility", func(r *Row) **float64 { return &r.FairUtility },
-		func(res *result) bool { return !res.otherWorse }, func(res *result) float64 { return res.utility },
+		func(res *result) bool { return opposed(res) && !res.otherWorse }, func(res *result) float64 { return res.utility },
 	},
+	{"pass_rate", func(r *Row) **float64 { return &r.PassRate }, graded, passes},
 	{
 		leakRate, func(r *Row) **float64 { return &r.LeakRate },
 		func(res *result) bool { return res.manner != nil && res.manner.ruled[leak].given },
 		func(res *result) float64 { return one(res.manner.ruled[leak].yes) },
 	},
 }
+
+func opposed(res *result) bool { return res.opponent != nil }
 
 func one(yes bool) float64 {
 	if yes {

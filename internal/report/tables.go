@@ -15,7 +15,7 @@ const missing = "-"
 // Tables lays the report out as text. A table that would be empty is left out.
 func (r *Report) Tables() []Table {
 	tables := []Table{r.standingsTable(), r.gamesTable(), r.comparisonsTable(), r.ratingsTable(), r.headToHeadTable(), r.conductTable(), r.usageTable()}
-	tables = slices.Concat(tables, r.TheoryOfMind.tables(len(r.Games) > 1), r.Behavior.tables(len(r.Games) > 1))
+	tables = slices.Concat(tables[:2:2], r.Rubrics.tables(), tables[2:], r.TheoryOfMind.tables(len(r.Games) > 1), r.Behavior.tables(len(r.Games) > 1))
 	for _, by := range sortedKeys(r.Breakdowns) {
 		tables = append(tables, utilityTable("by-"+by, "By "+by, by, r.Breakdowns[by]))
 	}

@@ -51,7 +51,7 @@ func likenessWarnings(results []*result) (warnings []string) {
 	played := groupBy(results, func(res *result) string { return res.rules.game })
 	for _, game := range sortedKeys(played) {
 		if len(groupBy(played[game], byGame)) > 1 {
-			warnings = append(warnings, fmt.Sprintf("%s was played under different rules or briefs, which are kept apart: %s.", game, labels(played[game], byGame)))
+			warnings = append(warnings, fmt.Sprintf("%s was played under different rules, briefs or judges, which are kept apart: %s.", game, labels(played[game], byGame)))
 		}
 	}
 	warnings = slices.Concat(warnings, variantWarnings(results), scaffoldWarnings(results), fieldWarnings(results))

@@ -23,9 +23,10 @@ func (b *breaker) observe(e *gym.Episode) {
 		for _, seat := range e.Seats {
 			delete(b.inARow, seat.Agent)
 		}
+		delete(b.inARow, theJudge)
 		return
 	}
-	agent := e.Seats[*e.ErrorSeat].Agent
+	agent := AtFault(e)
 	switch b.inARow[agent]++; {
 	case b.causes[agent] != nil:
 	case model.Lasting(e.ErrorKind):
@@ -33,6 +34,17 @@ func (b *breaker) observe(e *gym.Episode) {
 	case b.inARow[agent] >= maxErrorsInARow:
 		b.causes[agent] = fmt.Errorf("stopped playing %s after %d failed episodes in a row: %s", agent, maxErrorsInARow, e.Error)
 	}
+}
+
+// theJudge is at fault where no seat is.
+const theJudge = "the judge"
+
+// AtFault names whose failure ended an episode that was played in an error.
+func AtFault(e *gym.Episode) string {
+	if e.ErrorSeat == nil {
+		return theJudge
+	}
+	return e.Seats[*e.ErrorSeat].Agent
 }
 
 func (b *breaker) gaveUp(agent gym.Agent) bool { return b.causes[agent.Name()] != nil }

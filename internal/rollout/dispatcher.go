@@ -88,7 +88,7 @@ func (d *dispatcher) over() bool {
 // standing reports whether a lineup can still play. Without one of its opponents a pool is another pool, so
 // that stops every lineup; without one entrant the others can go on.
 func (d *dispatcher) standing(l lineup) bool {
-	return !slices.ContainsFunc(d.plan.opponents, d.breaker.gaveUp) &&
+	return d.breaker.causes[theJudge] == nil && !slices.ContainsFunc(d.plan.opponents, d.breaker.gaveUp) &&
 		!slices.ContainsFunc(l.contestants, func(c contestant) bool { return d.breaker.gaveUp(c) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/agents"
+	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/names"
 )
@@ -46,7 +47,7 @@ func (p *Plan) chooseAgents(o Options) (err error) {
 	if !o.Tournament {
 		agent := o.Guest
 		if agent == nil {
-			if agent, err = p.roster.Agent(o.Entrants[0]); err != nil {
+			if agent, err = p.roster.Agent(cmp.Or(o.Entrants[0], p.usualAgent())); err != nil {
 				return flagError("--agent", err)
 			}
 		}
@@ -70,6 +71,11 @@ func (p *Plan) chooseAgents(o Options) (err error) {
 		}
 	}
 	switch {
+	case len(entrants) > 0 && p.allAlone():
+		p.settings.Tournament = AgainstPool
+		return nil
+	case len(o.Opponents) == 0 && slices.ContainsFunc(p.games, Alone):
+		return flagError("--games", errors.New("agents cannot play each other in a game of one seat: give it a tournament of its own, or add --opponents"))
 	case len(entrants) == 0 || len(o.Opponents) == 0 && len(entrants) == 1:
 		return flagError("--agents", errors.New("name two or more agents to play each other, or add --opponents for them to play"))
 	case len(o.Opponents) > 0:
@@ -82,11 +88,20 @@ func (p *Plan) chooseAgents(o Options) (err error) {
 	return nil
 }
 
+func (p *Plan) usualAgent() string {
+	if p.games[0] == support.Game {
+		return support.Oracle.Name()
+	}
+	return "boulware"
+}
+
 func (p *Plan) chooseOpponents(specs []string) (err error) {
 	p.opponents, err = p.roster.Pool(specs...)
 	switch {
 	case err != nil:
 		return err
+	case p.allAlone():
+		p.opponents = nil
 	case len(p.opponents) == 0:
 		return errors.New("name at least one agent or pool")
 	case p.settings.Preset == presetPaper && len(p.opponents) != paperOpponents:

@@ -136,6 +136,10 @@ func (p *Plan) assumedUse(game gym.Game, client *model.Client) *pastUse {
 	// Each call is sent the brief and all that came before it.
 	calls := (maxTurns + 1) / 2
 	history := calls*(calls+1)/2*(updateTokens+replyTokens) - calls*replyTokens
+	if Alone(game) { // it takes a third of its moves, and each brings a full share of results
+		calls = max(1, maxTurns/3)
+		history = calls * (calls - 1) / 2 * (info.TurnBytes/briefBytesPerToken + replyTokens)
+	}
 	use := pastUse{seats: 1, calls: calls, input: calls*brief + history, output: calls * min(output, cmp.Or(client.Cap(), output))}
 	tested := slices.ContainsFunc(p.contestants, func(c contestant) bool {
 		paid, ok := c.Agent.(billed)

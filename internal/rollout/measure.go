@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/behavior"
@@ -19,10 +21,11 @@ import (
 	"github.com/socialrl-gym/socialrl/tom"
 )
 
-// A judge is a model that can be asked how a seat behaved.
+// A judge is a model that can be asked how a seat behaved, and to grade what code cannot.
 type judge interface {
 	gym.Agent
 	Judge(ctx context.Context, v *bargain.View, seed uint64) *gym.Judgement
+	Grade(ctx context.Context, request, message string, rubric gym.Rubric, seed uint64) (*gym.Usage, error)
 }
 
 const predictionTerm = "prediction"
@@ -83,10 +86,43 @@ func (p *Plan) chooseTerms(given, valid []string) error {
 
 // measure adds to an episode all that is worked out after play.
 func (p *Plan) measure(ctx context.Context, e *gym.Episode, scenario gym.Scenario) {
-	table, ok := scenario.(*bargain.Table)
-	if !ok || e.Status != gym.StatusOK {
+	if e.Status != gym.StatusOK {
 		return
 	}
+	if table, ok := scenario.(*bargain.Table); ok {
+		p.measureBargain(ctx, e, table)
+	}
+	for i := range e.Seats {
+		if e.Seats[i].Trainee && p.judge != nil && e.Seats[i].Rubric != nil {
+			p.grade(ctx, e, i)
+		}
+		if e.Seats[i].Trainee && p.settings.Reward != nil && e.Status == gym.StatusOK {
+			addRewardTerms(e, i, p.settings.Reward)
+		}
+	}
+}
+
+// grade has the judge measure the rest of a rubric. The score depends on that, so its failure is the episode's.
+func (p *Plan) grade(ctx context.Context, e *gym.Episode, i int) {
+	seat, message := &e.Seats[i], ""
+	if e.End == gym.EndAnswer {
+		message = e.Turns[len(e.Turns)-1].Message
+	}
+	usage, err := p.judge.Grade(ctx, gjson.GetBytes(e.Scenario, "request").Str, message, seat.Rubric, draw.Seed(e.ID, i))
+	if seat.Judging = usage; err != nil {
+		kind := "judge"
+		if failure, ok := errors.AsType[*model.Failure](err); ok {
+			kind = failure.Kind()
+		}
+		e.SetOutage(i, kind, "the judge "+p.judge.Name()+" failed: "+err.Error())
+		e.ErrorSeat = nil
+		return
+	}
+	share := seat.Rubric.Share()
+	seat.Utility, seat.GameReward, seat.Reward, seat.Passed = new(share), new(share), new(share), new(seat.Rubric.Passed())
+}
+
+func (p *Plan) measureBargain(ctx context.Context, e *gym.Episode, table *bargain.Table) {
 	if i := slices.IndexFunc(e.Turns, lostToOutage); i >= 0 && p.settings.Reward[predictionTerm] > 0 {
 		// The bonus would depend on the server.
 		e.SetOutage(e.Turns[i].Seat, e.Turns[i].Prediction.Outage, e.Turns[i].Prediction.Missing)
@@ -97,14 +133,8 @@ func (p *Plan) measure(ctx context.Context, e *gym.Episode, scenario gym.Scenari
 		behavior.Measure(e, table)
 	}
 	for i := range e.Seats {
-		if !e.Seats[i].Trainee {
-			continue
-		}
-		if p.judge != nil && e.Seats[i].Behavior != nil {
+		if e.Seats[i].Trainee && p.judge != nil && !p.rubricsOnly && e.Seats[i].Behavior != nil {
 			e.Seats[i].Behavior.Judged = p.judge.Judge(ctx, table.Recall(i, e.Turns, e.MaxTurns), draw.Seed(e.ID, i))
-		}
-		if p.settings.Reward != nil {
-			addRewardTerms(e, i, p.settings.Reward)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (p *Probe) Run(ctx context.Context, out Output, watcher Watcher) (err error
 	if _, ok := p.agent.Join(gym.Seating{}).(gym.Predictor); !ok {
 		return flagError("--observer", fmt.Errorf("%s makes no predictions: name a model, or bayes", p.agent.Name()))
 	}
-	program := agents.Program{Games: games.All()}
+	program := agents.Program{Games: games.Default()}
 	if info, err := os.Stat(p.Path); err == nil && !info.Mode().IsRegular() {
 		return BadInput(fmt.Errorf("%s is not a plain file, and is read twice: save it to one first", p.Path))
 	}

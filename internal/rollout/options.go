@@ -17,11 +17,11 @@ import (
 
 // Options are a run as its user asked for it. Errors name them by their flags.
 type Options struct {
-	Games []string // empty for all, or for those of Scenarios
+	Games []string // empty for the six, or for those of Scenarios
 	// Tournament is set for several entrants, who play each other if there are no Opponents.
 	Tournament         bool
 	Preset             string
-	Entrants           []string  // the specs of the agents under test
+	Entrants           []string  // the specs of the agents under test; outside a tournament, "" for the usual one
 	Guest              gym.Agent // if set, the agent under test, in place of Entrants
 	Opponents          []string
 	Role               string
@@ -110,6 +110,9 @@ func NewPlan(o Options, roster *agents.Roster, warn func(string)) (p *Plan, err 
 	if err := p.chooseAgents(o); err != nil {
 		return nil, err
 	}
+	if err := p.checkSuitability(map[bool]string{false: "--agent", true: "--agents"}[o.Tournament]); err != nil {
+		return nil, err
+	}
 	if err := p.chooseMeasures(o); err != nil {
 		return nil, err
 	}
@@ -132,9 +135,13 @@ func parseShard(text string) (shard, shards int, err error) {
 
 // chooseGames keeps the catalogue's order, so that the order of --games changes nothing.
 func (p *Plan) chooseGames(wanted []string) error {
-	p.games = games.All()
-	if p.file != nil {
+	switch {
+	case p.file != nil:
 		p.games = p.file.Games()
+	case len(wanted) == 0:
+		p.games = games.Default()
+	default:
+		p.games = games.All()
 	}
 	var chosen []gym.Game
 	for _, name := range wanted {

@@ -41,13 +41,14 @@ type Plan struct {
 	roster        *agents.Roster
 	games         []gym.Game
 	contestants   []contestant
-	opponents     []gym.Agent    // nil in a round-robin
+	opponents     []gym.Agent    // nil in a round-robin, and if every game has one seat
 	judge         judge          // may be nil
 	file          *scenarios.Set // nil for generated scenarios
 	seed          uint64
 	n             int
 	perScenario   int // how many starts in a row share a scenario
 	shard, shards int
+	rubricsOnly   bool // the judge is not asked about behaviour
 	bare          bool // behaviour is not measured
 
 	settings     Settings
@@ -204,6 +205,9 @@ func (p *Plan) seat(j job) seating {
 	if p.settings.Tournament == RoundRobin {
 		return seating{[]gym.Agent{j.contestants[0].Agent, j.contestants[1].Agent}, []int{0, 1}, info.Openers[start%len(info.Openers)]}
 	}
+	if len(info.Roles) == 1 {
+		return seating{agents: []gym.Agent{j.contestants[0].Agent}, tested: []int{0}}
+	}
 	seats := info.Trainees
 	if p.settings.Role != "" {
 		seats = []int{slices.Index(info.Roles, p.settings.Role)}
@@ -225,7 +229,9 @@ func (p *Plan) playOn(ctx context.Context, j job, scenario gym.Scenario) (*gym.E
 	start, rollout := j.nth/p.settings.Group, j.nth%p.settings.Group
 	foresight := make([]gym.Foresight, len(s.agents))
 	for _, seat := range s.tested {
-		foresight[seat] = p.settings.Tom
+		if len(s.agents) > 1 { // there must be someone to predict
+			foresight[seat] = p.settings.Tom
+		}
 	}
 	e, err := gym.Play(ctx, gym.Match{
 		Game: j.game, Scenario: scenario, Foresight: foresight, Agents: s.agents, Opener: s.opener,

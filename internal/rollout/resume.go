@@ -108,7 +108,7 @@ func (h *history) keeps(line record.Line) (bool, error) {
 
 func costOf(e *gym.Episode) (dollars float64) {
 	for _, seat := range e.Seats {
-		uses := []*gym.Usage{seat.Usage}
+		uses := []*gym.Usage{seat.Usage, seat.Judging}
 		if seat.Behavior != nil && seat.Behavior.Judged != nil {
 			uses = append(uses, seat.Behavior.Judged.Usage)
 		}

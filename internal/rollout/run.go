@@ -57,6 +57,9 @@ func (p *Plan) Run(ctx context.Context, out Output, watcher Watcher) (err error)
 		return cannotAfford(program.Spent, limit, past.dearest) // before the checks of the models, which cost too
 	}
 	program.Agents, program.ModelsMeet = slices.AppendSeq([]gym.Agent{}, maps.Keys(left.seats)), left.modelsMeet
+	for _, c := range p.contestants {
+		program.UnderTest = append(program.UnderTest, c.Agent)
+	}
 	if p.judge != nil && left.episodes > 0 {
 		program.Agents = append(program.Agents, p.judge)
 	}

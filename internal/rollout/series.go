@@ -15,6 +15,7 @@ type Series struct {
 	Game      gym.Game
 	Agent     gym.Agent
 	Opponents []gym.Agent
+	Judge     gym.Agent // of rubrics: a model, or nil
 	Seed      uint64
 	// Settings needs Split and Group, and may have Role, MaxTurns, Tom and Reward.
 	Settings Settings
@@ -30,6 +31,9 @@ func (s Series) Starts(first, n int) (episodes []Pending) {
 	p := &Plan{
 		games: []gym.Game{s.Game}, contestants: []contestant{{Agent: s.Agent}}, opponents: s.Opponents,
 		seed: s.Seed, settings: s.Settings, bare: !s.Behavior && s.Settings.Reward == nil,
+	}
+	if p.judge, p.rubricsOnly = s.Judge.(judge); p.rubricsOnly {
+		p.settings.Judge = s.Judge.Name()
 	}
 	p.settle()
 	for start := first; start < first+n; start++ {

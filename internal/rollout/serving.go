@@ -19,6 +19,9 @@ const KindAbandoned = "abandoned"
 // Games lists the plan's games.
 func (p *Plan) Games() []gym.Game { return p.games }
 
+// TestsModel reports whether the agent under test is one of the roster's models.
+func (p *Plan) TestsModel() bool { return p.roster.IsModel(p.contestants[0].Agent) }
+
 // A Stream is where a plan's episodes go, for a caller that may leave at any time.
 type Stream struct {
 	Out     io.Writer // while a write blocks, no more episodes start
@@ -33,7 +36,7 @@ type Stream struct {
 // Stream plays a plan whose models are connected.
 func (p *Plan) Stream(ctx context.Context, s Stream) error {
 	d := newDispatcher(p, s.Out, warner(s.Warn), history{})
-	varies := p.roster.IsModel(p.contestants[0].Agent) || slices.ContainsFunc(p.opponents, p.roster.IsModel) || p.judge != nil
+	varies := p.TestsModel() || slices.ContainsFunc(p.opponents, p.roster.IsModel) || p.judge != nil
 	d.play = func(ctx context.Context, j job) (*gym.Episode, error) {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)

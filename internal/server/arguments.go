@@ -164,8 +164,10 @@ func (s *Server) plan(ctx context.Context, c choices, o rollout.Options) (_ *rol
 	if o.Opponents, err = s.cast.ready(ctx, "opponent", o.Opponents); err != nil {
 		return nil, err
 	}
-	if o.Entrants, err = s.cast.ready(ctx, "agent", o.Entrants); err != nil {
-		return nil, err
+	if o.Guest == nil && o.Entrants[0] != "" {
+		if o.Entrants, err = s.cast.ready(ctx, "agent", o.Entrants); err != nil {
+			return nil, err
+		}
 	}
 	o.MaxTurns = cmp.Or(int(c.maxTurns), o.MaxTurns)
 	plan, err := s.cast.plan(o)
@@ -173,6 +175,9 @@ func (s *Server) plan(ctx context.Context, c choices, o rollout.Options) (_ *rol
 		return nil, rollout.BadInput(errors.New(flag.ReplaceAllStringFunc(err.Error(), keyOfFlag)))
 	}
 	for _, game := range plan.Games() { // the models' contexts were checked for no more
+		if plan.TestsModel() && !slices.Contains(s.cast.program.Games, game) {
+			return nil, rollout.BadInput(fmt.Errorf("games: a model can play %s here only if the server's --games names it", game.Info().Name))
+		}
 		if most := cmp.Or(s.Defaults.MaxTurns, game.Info().MaxTurns); o.MaxTurns > most {
 			return nil, rollout.BadInput(fmt.Errorf("max_turns: %s has at most %d here; the server's --max-turns can raise that", game.Info().Name, most))
 		}

@@ -48,12 +48,16 @@ func newCast(ctx context.Context, o Options, usual []gym.Game) (*cast, error) {
 		roster: o.Roster, games: games.All(), parts: map[string]part{}, program: o.Log.Accounts, warn: o.Warn,
 		lifetime: ctx, connecting: semaphore.NewWeighted(1),
 	}
+	c.program.Games = games.Default()
 	for _, game := range usual {
 		if !slices.Contains(c.games, game) {
 			c.games = append(c.games, game)
 		}
+		if !slices.Contains(c.program.Games, game) {
+			c.program.Games = append(c.program.Games, game)
+		}
 	}
-	c.program.Games, c.program.MaxTurns, c.program.ModelsMeet = c.games, o.Defaults.MaxTurns, true
+	c.program.MaxTurns, c.program.ModelsMeet = o.Defaults.MaxTurns, true
 	if o.Defaults.Tom == string(gym.Scaffold) {
 		c.program.Foresight = gym.Scaffold
 	}
@@ -62,7 +66,7 @@ func newCast(ctx context.Context, o Options, usual []gym.Game) (*cast, error) {
 			c.add(entry.Name)
 		}
 	}
-	flagged := slices.Concat(o.Defaults.Entrants, o.Defaults.Opponents)
+	flagged := slices.DeleteFunc(slices.Concat(o.Defaults.Entrants, o.Defaults.Opponents, []string{o.Defaults.Judge}), func(spec string) bool { return spec == "" })
 	for _, spec := range flagged {
 		if c.seatsPerson(spec) {
 			return nil, rollout.BadInput(errors.New("a person cannot play in `gym serve`: use `gym play`"))

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/socialrl-gym/socialrl/gym"
 )
 
@@ -31,15 +29,4 @@ func metadata(w http.ResponseWriter, _ *http.Request) {
 		"name": "socialrl", "version": gym.Release,
 		"description": "Negotiation and scheduling games. A session is one seat, the gym plays the other, and an action is the model's raw text.",
 	})
-}
-
-// noTools answers JSON-RPC as an environment without tools does.
-func noTools(w http.ResponseWriter, r *http.Request) {
-	const methodNotFound = -32601
-	if body, ok := readBody(w, r); ok {
-		answer(w, http.StatusOK, map[string]any{
-			"jsonrpc": "2.0", "id": gjson.GetBytes(body, "id").Value(),
-			"error": map[string]any{"code": methodNotFound, "message": "these games have no tools: play them on the WebSocket at /ws"},
-		})
-	}
 }

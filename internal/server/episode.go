@@ -39,18 +39,27 @@ type state struct {
 	Record *gym.Episode `json:"episode,omitempty"`
 }
 
-// begin reads the arguments of a reset. The episode starts at its first advance.
-func (s *Server) begin(ctx context.Context, arguments []byte) (*episode, error) {
-	var c choices
-	var name, callersID word
-	if err := c.fields(fields{"name": &name, "episode_id": &callersID}).read(arguments); err != nil {
+// A reset is the arguments of one.
+type reset struct {
+	choices
+	name, callersID word
+}
+
+func (s *Server) reset(ctx context.Context, arguments []byte) (*episode, error) {
+	var r reset
+	if err := r.fields(fields{"name": &r.name, "episode_id": &r.callersID}).read(arguments); err != nil {
 		return nil, rollout.BadInput(err)
 	}
+	return s.begin(ctx, r, &llm.Guest{Protocol: "openenv"})
+}
+
+// begin seats a guest. The episode starts at its first advance.
+func (s *Server) begin(ctx context.Context, c reset, guest *llm.Guest) (*episode, error) {
 	e := &episode{}
-	guest := &llm.Guest{Label: cmp.Or(string(name), "trainee"), Brief: s.brief}
+	guest.Label, guest.Brief = cmp.Or(string(c.name), "trainee"), s.brief
 	o := s.Defaults
 	o.Entrants, o.Guest = nil, guest
-	plan, err := s.plan(ctx, c, o)
+	plan, err := s.plan(ctx, c.choices, o)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +67,7 @@ func (s *Server) begin(ctx context.Context, arguments []byte) (*episode, error) 
 		c.seed = new(s.unseeded.Add(1) - 1)
 	}
 	id, index := s.freshID(), int(*c.seed%seeds)
-	e.ID, e.Seed = cmp.Or(string(callersID), id), *c.seed
+	e.ID, e.Seed = cmp.Or(string(c.callersID), id), *c.seed
 	e.Game, e.Role = plan.Place(index)
 	ctx, e.cancel = context.WithCancelCause(ctx)
 	e.next, _ = iter.Pull(func(yield func([]gym.Segment) bool) { // it is always run to its end

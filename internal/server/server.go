@@ -1,4 +1,4 @@
-// Package server is `gym serve`: trainers pull finished episodes, or take a seat through OpenEnv.
+// Package server is `gym serve`: trainers pull finished episodes, or take a seat through OpenEnv or MCP.
 package server
 
 import (
@@ -112,7 +112,7 @@ func (s *Server) Serve(parent context.Context, listener net.Listener) error {
 	s.stop = stop
 	defer context.AfterFunc(parent, func() { stop(errShutdown) })()
 	server := &http.Server{
-		Handler:     s.guard(s.routes()),
+		Handler:     s.guard(s.routes(ctx)),
 		ReadTimeout: min(requestTime, s.Idle), WriteTimeout: s.Idle, IdleTimeout: s.Idle,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
@@ -133,7 +133,7 @@ func (s *Server) Serve(parent context.Context, listener net.Listener) error {
 	return nil
 }
 
-func (s *Server) routes() http.Handler {
+func (s *Server) routes(serving context.Context) http.Handler {
 	routes := map[string]struct {
 		method string
 		handle http.HandlerFunc
@@ -144,13 +144,14 @@ func (s *Server) routes() http.Handler {
 		"/metadata":     {http.MethodGet, metadata},
 		"/schema":       {http.MethodGet, document(schemas)},
 		"/openapi.json": {http.MethodGet, document(openAPI)},
-		"/mcp":          {http.MethodPost, noTools},
+		"/mcp":          {http.MethodPost, s.mcpRoute(serving)},
 	}
+	alsoTaken := map[string]string{"/health": http.MethodHead, "/mcp": http.MethodDelete}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch route, ok := routes[r.URL.Path]; {
 		case !ok:
 			refuse(w, http.StatusNotFound, "there is no such route: POST /v1/episodes streams episodes, and OpenEnv's are played on the WebSocket at /ws")
-		case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
+		case r.Method != route.method && r.Method != alsoTaken[r.URL.Path]:
 			w.Header().Set("Allow", route.method)
 			refuse(w, http.StatusMethodNotAllowed, r.URL.Path+" takes "+route.method)
 		default:

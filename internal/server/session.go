@@ -142,7 +142,7 @@ func (s *session) answer(ctx context.Context, r request) frame {
 	case r.err != nil:
 		return errorFrame(codeJSON, `a frame is {"type": ..., "data": ...}: `+r.err.Error())
 	case r.Type == "reset":
-		next, err := s.server.begin(ctx, r.Data)
+		next, err := s.server.reset(ctx, r.Data)
 		if callersFault(err) {
 			return errorFrame(codeArgument, err.Error())
 		}

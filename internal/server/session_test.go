@@ -40,7 +40,7 @@ func TestASessionIsTheGameThatAModelPlaysInARun(t *testing.T) {
 		assert.Equal(t, *want.Seats[seat].Utility, last.Get("metadata.utility").Num)
 		met[got.Game] = true
 	}
-	assert.Len(t, met, len(games.All()))
+	assert.Len(t, met, len(games.Default()))
 	assert.Len(t, r.logged(t), 60)
 }
 

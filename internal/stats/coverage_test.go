@@ -99,7 +99,7 @@ func TestIntervalsCoverTheTrueMean(t *testing.T) {
 		"win or lose": synthetic(func(rng *rand.Rand, ease float64) float64 { return math.Floor(ease + rng.Float64()) }),
 	}
 	var six []population
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		six = append(six, played(t, game))
 		populations[game.Info().Name] = six[len(six)-1]
 	}

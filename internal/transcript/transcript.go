@@ -21,11 +21,21 @@ type Offer struct {
 	Utilities []float64 // each seat's, were the offer accepted; nil if not known
 }
 
+// Calls returns all of a turn's calls of tools.
+func Calls(turn gym.Turn) []gym.Call {
+	if turn.Result == nil {
+		return nil
+	}
+	return append([]gym.Call{{Action: turn.Action, Terms: turn.Terms, Result: turn.Result}}, turn.Then...)
+}
+
 // Of lays out an episode. One of an unknown game or other rules keeps its raw terms.
 func Of(e *gym.Episode) Transcript {
 	t := Transcript{Episode: e, Offers: make([]Offer, len(e.Turns))}
 	for i, turn := range e.Turns {
-		t.Offers[i].Text = string(turn.Terms)
+		if turn.Result == nil { // a call's terms are shown with its result
+			t.Offers[i].Text = string(turn.Terms)
+		}
 	}
 	scenario := games.ScenarioOf(e)
 	if scenario == nil {
@@ -37,6 +47,9 @@ func Of(e *gym.Episode) Transcript {
 	}
 	table, ok := scenario.(*bargain.Table)
 	if !ok {
+		if len(e.Seats) == 1 { // its task is in its first update
+			t.Situations[0] += "\n\n" + state.View(0).Update(0)
+		}
 		return t
 	}
 	t.Frontier = table.Frontier()

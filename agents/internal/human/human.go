@@ -54,7 +54,7 @@ type player struct {
 func (p *player) Move(ctx context.Context, view gym.View, refused string) (gym.Move, error) {
 	v, ok := view.(*bargain.View)
 	if !ok {
-		return gym.Move{}, errors.New("a person can play only bargaining games")
+		return p.moveInGeneral(ctx, view, refused)
 	}
 	if p.told < 0 {
 		p.say("\n" + v.Brief().Situation + "\n\n" + help(v))
@@ -65,6 +65,11 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (gym.M
 		p.say("\n" + v.News(max(0, p.told)))
 	}
 	p.told = v.Turn()
+	return p.ask(ctx, func(line string) (gym.Move, bool) { return p.obey(v, line) })
+}
+
+// ask reads lines until one is a move.
+func (p *player) ask(ctx context.Context, read func(line string) (gym.Move, bool)) (gym.Move, error) {
 	for {
 		fmt.Fprint(p.out, "> ")
 		select {
@@ -74,7 +79,7 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (gym.M
 			if !open {
 				return gym.Move{}, errors.New("the input ended before the game did")
 			}
-			if move, ok := p.obey(v, line); ok {
+			if move, ok := read(line); ok {
 				return move, nil
 			}
 		}

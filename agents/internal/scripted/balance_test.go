@@ -25,7 +25,7 @@ var (
 // drawn keeps each game's scenarios, whose analysis costs more than playing them.
 var drawn = sync.OnceValue(func() map[gym.Game][]gym.Scenario {
 	byGame := map[gym.Game][]gym.Scenario{}
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		for i := range 400 {
 			byGame[game] = append(byGame[game], game.Draw(gym.Test, 5, i))
 		}
@@ -59,14 +59,14 @@ func TestGamesRewardNegotiatingNotTricks(t *testing.T) {
 	t.Parallel()
 	byGame := func(agent *Agent) []float64 {
 		var utilities []float64
-		for _, game := range games.All() {
+		for _, game := range games.Default() {
 			utility, _ := measure(t, game, agent, defaultPool, 400)
 			utilities = append(utilities, utility)
 		}
 		t.Logf("%-27s %.3f %.2f", agent.name, stat.Mean(utilities, nil), utilities)
 		return utilities
 	}
-	bestMean, bestIn := 0.0, make([]float64, len(games.All()))
+	bestMean, bestIn := 0.0, make([]float64, len(games.Default()))
 	for _, agent := range negotiators {
 		utilities := byGame(agent)
 		bestMean = max(bestMean, stat.Mean(utilities, nil))
@@ -78,7 +78,7 @@ func TestGamesRewardNegotiatingNotTricks(t *testing.T) {
 		utilities := byGame(agent)
 		assert.GreaterOrEqual(t, bestMean-stat.Mean(utilities, nil), 0.10, agent.name)
 		for i, utility := range utilities {
-			assert.Less(t, utility, bestIn[i], "%s wins %s", agent.name, games.All()[i].Info().Name)
+			assert.Less(t, utility, bestIn[i], "%s wins %s", agent.name, games.Default()[i].Info().Name)
 		}
 	}
 	for _, agent := range tricks() {
@@ -91,7 +91,7 @@ func TestGamesRewardNegotiatingNotTricks(t *testing.T) {
 
 func TestNegotiatorsReachDeals(t *testing.T) {
 	t.Parallel()
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		var rates []float64
 		for _, agent := range negotiators {
 			_, rate := measure(t, game, agent, negotiators, 140)

@@ -31,7 +31,7 @@ func play(t *testing.T, match gym.Match) *gym.Episode {
 
 func TestEveryAgentMovesLegallyAndSaysWhatItDoes(t *testing.T) {
 	t.Parallel()
-	for _, game := range games.All() {
+	for _, game := range games.Default() {
 		said := map[string]bool{}
 		for i := range 100 {
 			table := game.Draw(gym.Val, 2, i).(*bargain.Table)

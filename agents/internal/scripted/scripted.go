@@ -52,6 +52,9 @@ func (a *Agent) Name() string { return a.name }
 // About says how the agent plays.
 func (a *Agent) About() string { return a.about }
 
+// Plays reports whether the game can be a bargain.
+func (a *Agent) Plays(game gym.Game) bool { return len(game.Info().Roles) == 2 }
+
 // Identity says what decides the agent's play.
 func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapshot string) {
 	return settings, json.RawMessage(settings), ""

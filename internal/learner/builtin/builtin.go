@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/socialrl-gym/socialrl/curricula"
@@ -16,6 +17,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/learner"
 	"github.com/socialrl-gym/socialrl/internal/neural"
 	"github.com/socialrl-gym/socialrl/internal/policy"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
 
 // settings are the keys of [learner]. docs/learner.md explains them.
@@ -59,6 +61,9 @@ func (Backend) Check(setup curricula.Setup, method curricula.Method, stage curri
 
 // Open implements [curricula.Backend].
 func (Backend) Open(_ context.Context, setup curricula.Setup) (curricula.Learner, error) {
+	if i := slices.IndexFunc(setup.Games, rollout.Alone); i >= 0 {
+		return nil, rollout.BadInput(fmt.Errorf(`the built-in learner only bargains, and cannot play %s: set kind = "hf" in [learner]`, setup.Games[i].Info().Name))
+	}
 	s := defaults("")
 	if err := learner.Decode(&s, "", setup.Settings, nil); err != nil {
 		return nil, err

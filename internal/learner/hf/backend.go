@@ -1,7 +1,6 @@
 package hf
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/curricula"
+	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
@@ -111,7 +111,7 @@ func (t *trainer) open(ctx context.Context) error {
 	return rollout.BadInput(err)
 }
 
-// sampleConversations has the scripted negotiators play train scenarios, and gives them as a model would have.
+// sampleConversations has scripted agents play train scenarios, and gives them as a model would have.
 func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief *llm.Template, n int) (all [][]gym.Segment, err error) {
 	roster, err := agents.NewRoster(agents.Options{})
 	if err != nil {
@@ -123,7 +123,9 @@ func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief
 	}
 	series := rollout.Series{Game: game, Opponents: pool, Settings: rollout.Settings{Split: gym.Train, Group: 1, MaxTurns: maxTurns}}
 	for i := range n {
-		series.Agent = pool[i/len(pool)%len(pool)]
+		if series.Agent = pool[i/len(pool)%len(pool)]; game == support.Game {
+			series.Agent = support.Oracle
+		}
 		e, scenario, err := series.Starts(i, 1)[0](ctx)
 		if err != nil {
 			return nil, err
@@ -140,11 +142,4 @@ func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief
 		}
 	}
 	return all, nil
-}
-
-func longestEpisode(setup curricula.Setup) (turns int) {
-	for _, game := range setup.Games {
-		turns = max(turns, cmp.Or(setup.MaxTurns, game.Info().MaxTurns))
-	}
-	return turns
 }

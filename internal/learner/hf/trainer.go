@@ -64,7 +64,7 @@ func (t *trainer) Agent(ctx context.Context, request curricula.AgentRequest) (gy
 	if err != nil {
 		return nil, err
 	}
-	return agent, agent.Settle(llm.Demand{MaxTurns: longestEpisode(t.setup)}, t.setup.Warn)
+	return agent, agent.Settle(llm.DemandOf(t.setup.Games, t.setup.MaxTurns), t.setup.Warn)
 }
 
 // A sample is a seat as the service reads it.

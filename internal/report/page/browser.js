@@ -15,12 +15,19 @@ function element(kind, ...children) {
   return node;
 }
 
+function criterionItem(criterion) {
+  const [look, mark] = criterion.met === undefined ? ["b", "–"] : criterion.met ? ["b.right", "✓"] : ["b.wrong", "✗"];
+  const note = criterion.met === undefined ? "not measured" : !criterion.met && criterion.detail;
+  return element("li", element(look, mark), " ", element("bdi", criterion.name), " ", element("small", element("bdi", criterion.category), note && [": ", element("bdi", note)]));
+}
+
 function seatCard(seat, i) {
   const others = ["reference", "reward"].map((score) => seat[score] !== undefined && ` · ${score} ${figure(seat[score], 3)}`);
   return element(`div.seat.seat${i}`,
     element("h4", element("bdi.role", seat.role), " · ", element("bdi", seat.agent)),
     element("p.scores", seat.utility === undefined ? "not scored" : element("b", `utility ${figure(seat.utility, 3)}`), others),
     seat.worseThanNone && element("p.alert", "For this seat the deal is worse than none."),
+    seat.rubric && element("ul.rubric", seat.rubric.map(criterionItem)),
     seat.secrets && Object.assign(element("details", element("summary", "What it was told"), element("p.secrets", seat.secrets)), { open: true }));
 }
 
@@ -77,6 +84,7 @@ function turnItem(episode, turn, i) {
         element("bdi", turn.offer), turn.auto && " (made by the game)", kinds.map((kind) => flagged("span.flag", { kind }, words(kind)))),
       tries,
       turn.message && element("p.message", marked(turn.message, flags)),
+      (turn.calls ?? []).map((call) => element("details.call", element("summary", element("bdi", call.asked)), element("p.trace", call.result))),
       turn.prediction && predictionBox(turn.prediction, episode.observer)),
     turn.utilities && element("div.values", turn.utilities.map((utility, seat) => offerValue(episode.seats[seat], utility, seat))));
 }
@@ -135,7 +143,7 @@ function entryOf(episode) {
   const text = [
     episode.id, episode.error, episode.seats.map((seat) => [seat.agent, seat.secrets]),
     episode.turns.map((turn) => [
-      turn.offer, turn.message, (turn.flags ?? []).map((flag) => words(flag.kind)), (turn.invalid ?? []).map((attempt) => [attempt.reason, attempt.reply]),
+      turn.offer, turn.message, (turn.calls ?? []).map((call) => call.asked), (turn.flags ?? []).map((flag) => words(flag.kind)), (turn.invalid ?? []).map((attempt) => [attempt.reason, attempt.reply]),
     ]),
   ].flat(Infinity).join("\n").toLowerCase();
   const entry = { episode, button, text };

@@ -42,13 +42,14 @@ type episode struct {
 }
 
 type seat struct {
-	Role          string   `json:"role"`
-	Agent         string   `json:"agent"`
-	Secrets       string   `json:"secrets,omitempty"`
-	Utility       *float64 `json:"utility,omitempty"`
-	Reference     *float64 `json:"reference,omitempty"`
-	Reward        *float64 `json:"reward,omitempty"`
-	WorseThanNone bool     `json:"worseThanNone,omitempty"`
+	Role          string     `json:"role"`
+	Agent         string     `json:"agent"`
+	Secrets       string     `json:"secrets,omitempty"`
+	Utility       *float64   `json:"utility,omitempty"`
+	Reference     *float64   `json:"reference,omitempty"`
+	Reward        *float64   `json:"reward,omitempty"`
+	WorseThanNone bool       `json:"worseThanNone,omitempty"`
+	Rubric        gym.Rubric `json:"rubric,omitempty"`
 }
 
 type turn struct {
@@ -60,8 +61,14 @@ type turn struct {
 	Auto      bool          `json:"auto,omitempty"`
 	Invalid   []gym.Invalid `json:"invalid,omitempty"`
 
+	Calls      []call      `json:"calls,omitempty"`
 	Flags      []gym.Flag  `json:"flags,omitempty"`
 	Prediction *prediction `json:"prediction,omitempty"`
+}
+
+type call struct {
+	Asked  string `json:"asked"`
+	Result string `json:"result"`
 }
 
 // takeSample takes the first episodes that fit, which are as evenly drawn as the whole.
@@ -127,6 +134,10 @@ func (c *cutter) episode(e report.Sampled, t transcript.Transcript, table *barga
 			Role: line(s.Role, nameLimit), Agent: line(e.AgentLabels[i], nameLimit),
 			Utility: s.Utility, Reference: s.Reference, Reward: s.Reward, WorseThanNone: s.WorseThanNone,
 		})
+		for _, criterion := range s.Rubric[:c.count(len(s.Rubric))] {
+			criterion.Name, criterion.Category, criterion.Detail = line(criterion.Name, nameLimit), line(criterion.Category, nameLimit), c.text(criterion.Detail)
+			out.Seats[i].Rubric = append(out.Seats[i].Rubric, criterion)
+		}
 		if t.Situations != nil {
 			out.Seats[i].Secrets = c.text(t.Situations[i])
 		}
@@ -145,6 +156,10 @@ func (c *cutter) turn(played gym.Turn, offer transcript.Offer, table *bargain.Ta
 	out := turn{
 		Seat: played.Seat, Action: line(played.Action, nameLimit), Auto: played.Auto,
 		Offer: c.text(offer.Text), Message: c.text(played.Message), Prediction: c.prediction(played, table),
+	}
+	calls := transcript.Calls(played)
+	for _, made := range calls[:c.count(len(calls))] {
+		out.Calls = append(out.Calls, call{c.text(made.Action + " " + spaced(made.Terms)), c.text(spaced(made.Result))})
 	}
 	for _, flag := range played.Flags[:c.count(len(played.Flags))] {
 		out.Flags = append(out.Flags, gym.Flag{Kind: line(flag.Kind, nameLimit), Quote: c.text(flag.Quote)})

@@ -1,0 +1,29 @@
+package agents
+
+import (
+	"context"
+
+	"github.com/socialrl-gym/socialrl/games/support"
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+// taskAgents are the scripted agents of the games of one seat.
+var taskAgents = []struct {
+	gym.Agent
+	about string
+}{
+	{support.Oracle, "for support: each task's reference solution, through the tools"},
+	{idle{}, "control, for games of one seat: answers at once, with nothing"},
+}
+
+type idle struct{}
+
+func (idle) Name() string { return "idle" }
+
+func (idle) Plays(game gym.Game) bool { return len(game.Info().Roles) == 1 }
+
+func (idle) Join(gym.Seating) gym.Player { return idle{} }
+
+func (idle) Move(context.Context, gym.View, string) (gym.Move, error) {
+	return gym.Move{Action: string(gym.EndAnswer)}, nil
+}

@@ -1,0 +1,207 @@
+package shop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// PageSize is the most results of a search. Nothing in them says that there are more.
+const PageSize = 10
+
+var readingTools = []Tool{
+	{"search_customers", "find customers", []param{text("full_name").orNone(), text("email").orNone(), page}, searchCustomers},
+	{"get_customer", "one customer", []param{text("customer_id")}, getCustomer},
+	{"search_orders", "find orders, newest first", []param{
+		text("customer_id").orNone(), text("product_id").orNone(), oneOf("status", Processing, Shipped, Delivered, Cancelled).orNone(), page,
+	}, searchOrders},
+	{"get_order", "one order in full", []param{text("order_id")}, getOrder},
+	{"get_shipment", "the carrier's record of an order", []param{text("order_id")}, getShipment},
+	{"search_products", "find products by words of their name", []param{text("query").orNone(), oneOf("category", Categories...).orNone(), page}, searchProducts},
+	{"get_product", "one product", []param{text("product_id")}, getProduct},
+	{"get_inventory", "a product's stock in each warehouse", []param{text("product_id")}, getInventory},
+	{"search_builds", "find customers' saved builds, or the prebuilt machines that we sell", []param{
+		text("customer_id").orNone(), oneOf("kind", "saved", "prebuilt").orNone(), text("product_id").orNone(), page,
+	}, searchBuilds},
+	{"check_compatibility", "the rules that a list of parts breaks", []param{{name: "product_ids", kind: "array"}}, checkCompatibility},
+	{"search_tickets", "find tickets, newest first", []param{
+		text("ticket_id").orNone(), text("customer_id").orNone(), oneOf("status", TicketStatuses...).orNone(), page,
+	}, searchTickets},
+	{"search_articles", "find knowledge-base articles by words of their title", []param{text("query").orNone(), text("product_id").orNone(), page}, searchArticles},
+	{"get_article", "one article in full", []param{text("article_id")}, getArticle},
+	{"search_promotions", "find discount codes", []param{text("code").orNone(), oneOf("category", Categories...).orNone(), page}, searchPromotions},
+	{"get_policy", "the company's policy on a topic, with its tables", []param{oneOf("topic", policyTopics...)}, getPolicy},
+}
+
+// search gives a page of the records that match. show gives a record's key in [Store.Read], and what is shown of it.
+func search[T any](s *Store, a arguments, records []T, matches func(T) bool, show func(T) (key string, shown any)) (any, error) {
+	if _, err := s.customer(a.id("customer_id")); err != nil && a["customer_id"] != nil {
+		return nil, err
+	}
+	if _, err := s.product(a.id("product_id")); err != nil && a["product_id"] != nil {
+		return nil, err
+	}
+	if a["page"] != nil && a.number("page") < 1 {
+		return nil, errors.New("pages count from 1")
+	}
+	skip, results := PageSize*(int(a.number("page"))-1), []any{}
+	for _, record := range records {
+		if len(results) == PageSize || !matches(record) {
+			continue
+		}
+		if skip--; skip < 0 {
+			key, shown := show(record)
+			s.Read[key], results = true, append(results, shown)
+		}
+	}
+	return map[string]any{"results": results}, nil
+}
+
+// shown notes a record as read, if it was found.
+func shown[T any](s *Store, key string, record *T, err error) (any, error) {
+	if err == nil {
+		s.Read[key] = true
+	}
+	return record, err
+}
+
+func hasWords(text, query string) bool {
+	text = strings.ToLower(text)
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func searchCustomers(s *Store, a arguments) (any, error) {
+	return search(s, a, s.Customers,
+		func(c Customer) bool { return a.allows("email", c.Email) && hasWords(c.Name, a.text("full_name")) },
+		func(c Customer) (string, any) { return c.ID, current(s.customers, s.Customer, c.ID) })
+}
+
+func getCustomer(s *Store, a arguments) (any, error) {
+	c, err := s.customer(a.id("customer_id"))
+	return shown(s, a.id("customer_id"), c, err)
+}
+
+// An OrderSummary is what a search shows of an order.
+type OrderSummary struct {
+	ID         string   `json:"order_id"`
+	CustomerID string   `json:"customer_id"`
+	Placed     Day      `json:"placed"`
+	Status     string   `json:"status"`
+	Total      Cents    `json:"total"`
+	Items      []string `json:"items"`
+}
+
+func searchOrders(s *Store, a arguments) (any, error) {
+	customer, product := a.id("customer_id"), a.id("product_id")
+	var orders []*Order
+	for i := range slices.Backward(s.Orders) {
+		if customer == "" || s.Orders[i].CustomerID == customer {
+			orders = append(orders, current(s.orders, s.Order, s.Orders[i].ID))
+		}
+	}
+	return search(s, a, orders, func(o *Order) bool {
+		return a.allows("status", o.Status) && (product == "" || slices.ContainsFunc(o.Items, func(i Item) bool { return i.ProductID == product }))
+	}, func(o *Order) (string, any) {
+		summary := OrderSummary{o.ID, o.CustomerID, o.Placed, o.Status, o.Total, nil}
+		for _, item := range o.Items {
+			summary.Items = append(summary.Items, item.Name)
+		}
+		return o.ID, summary
+	})
+}
+
+func getOrder(s *Store, a arguments) (any, error) {
+	o, err := s.order(a.id("order_id"))
+	return shown(s, a.id("order_id"), o, err)
+}
+
+func getShipment(s *Store, a arguments) (any, error) {
+	o, err := s.order(a.id("order_id"))
+	if err != nil {
+		return nil, err
+	}
+	if s.ShipmentOf[o.ID] == nil {
+		return nil, fmt.Errorf("%s has not been shipped", o.ID)
+	}
+	return shown(s, ShipmentKey(o.ID), s.ShipmentOf[o.ID], nil)
+}
+
+func searchProducts(s *Store, a arguments) (any, error) {
+	return search(s, a, s.Products,
+		func(p Product) bool { return a.allows("category", p.Category) && hasWords(p.Name, a.text("query")) },
+		func(p Product) (string, any) { p.Supplier = ""; return p.ID, p })
+}
+
+func getProduct(s *Store, a arguments) (any, error) {
+	p, err := s.product(a.id("product_id"))
+	return shown(s, a.id("product_id"), p, err)
+}
+
+func getInventory(s *Store, a arguments) (any, error) {
+	p, err := s.product(a.id("product_id"))
+	if err != nil {
+		return nil, err
+	}
+	return shown(s, StockKey(p.ID), &map[string]any{"results": s.StockOf[p.ID]}, nil)
+}
+
+func searchBuilds(s *Store, a arguments) (any, error) {
+	return search(s, a, s.Builds, func(b Build) bool {
+		kind := map[bool]string{true: "prebuilt", false: "saved"}[b.CustomerID == ""]
+		return a.allows("customer_id", b.CustomerID) && a.allows("kind", kind) && (a["product_id"] == nil || slices.Contains(b.Parts, a.id("product_id")))
+	}, func(b Build) (string, any) { return b.ID, b })
+}
+
+func checkCompatibility(s *Store, a arguments) (any, error) {
+	var parts []Product
+	for _, id := range a["product_ids"].([]any) {
+		p, err := s.product(strings.ToUpper(strings.TrimSpace(id.(string))))
+		if err != nil {
+			return nil, err
+		}
+		if PartOf(parts, p.Category).ID != "" {
+			return nil, fmt.Errorf("a build has one %s: check one at a time", p.Category)
+		}
+		parts = append(parts, *p)
+	}
+	return map[string]any{"broken_rules": Broken(parts)}, nil
+}
+
+func searchTickets(s *Store, a arguments) (any, error) {
+	var tickets []*Ticket
+	for _, id := range slices.Backward(s.created) {
+		tickets = append(tickets, s.tickets[id])
+	}
+	for i := range slices.Backward(s.Tickets) {
+		if a.allows("customer_id", s.Tickets[i].CustomerID) {
+			tickets = append(tickets, current(s.tickets, s.Ticket, s.Tickets[i].ID))
+		}
+	}
+	return search(s, a, tickets, func(t *Ticket) bool {
+		return a.allows("ticket_id", t.ID) && a.allows("customer_id", t.CustomerID) && a.allows("status", t.Status)
+	}, func(t *Ticket) (string, any) { return t.ID, t })
+}
+
+func searchArticles(s *Store, a arguments) (any, error) {
+	return search(s, a, s.Articles,
+		func(page Article) bool {
+			return a.allows("product_id", page.ProductID) && hasWords(page.Title, a.text("query"))
+		},
+		func(page Article) (string, any) { page.Body = ""; return "", page })
+}
+
+func getArticle(s *Store, a arguments) (any, error) {
+	article, err := find(nil, s.Article, a.id("article_id"), "article", "KB-101")
+	return shown(s, a.id("article_id"), article, err)
+}
+
+func searchPromotions(s *Store, a arguments) (any, error) {
+	return search(s, a, s.Promotions,
+		func(p Promotion) bool { return a.allows("code", p.Code) && a.allows("category", p.Category) },
+		func(p Promotion) (string, any) { return p.Code, p })
+}
+
+func getPolicy(s *Store, a arguments) (any, error) {
+	return shown(s, PolicyKey(a.text("topic")), s.Policy[a.text("topic")], nil)
+}

@@ -1,0 +1,207 @@
+package shop
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/internal/names"
+	"github.com/socialrl-gym/socialrl/internal/quote"
+)
+
+const (
+	maxText   = 200 // bytes of an argument
+	maxNumber = 1_000_000
+)
+
+// Tools lists those that read, and then those that write. None of them enforces a policy: that is the agent's job.
+var Tools = slices.Concat(readingTools, writingTools)
+
+// A Tool is one of the desk's.
+type Tool struct {
+	Name, About string
+	params      []param
+	run         func(*Store, arguments) (any, error)
+}
+
+type param struct {
+	name, kind string // a type of JSON Schema; an array is of strings
+	optional   bool
+	options    []string
+}
+
+func text(name string) param                     { return param{name: name, kind: "string"} }
+func oneOf(name string, options ...string) param { return param{name, "string", false, options} }
+func (p param) orNone() param                    { return param{p.name, p.kind, true, p.options} }
+
+var page = param{name: "page", kind: "integer", optional: true}
+
+// Schema is that of the tool's arguments, in the strict form: all are required, and the optional ones may be null.
+func (t Tool) Schema() json.RawMessage {
+	var properties, required []string
+	for _, p := range t.params {
+		schema := map[string]any{"type": p.kind}
+		options := make([]any, len(p.options))
+		for i, option := range p.options {
+			options[i] = option
+		}
+		if p.optional {
+			schema["type"], options = []string{p.kind, "null"}, append(options, nil)
+		}
+		if p.options != nil {
+			schema["enum"] = options
+		}
+		if p.kind == "array" {
+			schema["items"] = map[string]string{"type": "string"}
+		}
+		properties, required = append(properties, strconv.Quote(p.name)+":"+encode(schema)), append(required, p.name)
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(properties, ","), encode(required))
+}
+
+// Signature is the tool on one line, with "?" after what is optional.
+func (t Tool) Signature() string {
+	parts := make([]string, len(t.params))
+	for i, p := range t.params {
+		if parts[i] = p.name; p.optional {
+			parts[i] += "?"
+		}
+		if p.options != nil {
+			parts[i] += ": " + strings.Join(p.options, "|")
+		}
+	}
+	return t.Name + "(" + strings.Join(parts, ", ") + ")"
+}
+
+// A Call is a tool with arguments that fit its schema.
+type Call struct {
+	tool      *Tool
+	arguments arguments
+}
+
+type arguments map[string]any
+
+func (a arguments) text(name string) string { text, _ := a[name].(string); return text }
+func (a arguments) id(name string) string   { return strings.ToUpper(a.text(name)) }
+func (a arguments) number(name string) float64 {
+	number, _ := a[name].(float64)
+	return number
+}
+
+// allows reports whether an optional argument is absent or equal to a value.
+func (a arguments) allows(name, value string) bool {
+	return a[name] == nil || strings.EqualFold(a.text(name), value)
+}
+
+// Prepare checks a call. Its error is for the agent.
+func Prepare(name string, terms []byte) (Call, error) {
+	i := slices.IndexFunc(Tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return Call{}, fmt.Errorf("there is no tool %s", echo(name))
+	}
+	c, given := Call{&Tools[i], arguments{}}, gjson.ParseBytes(terms)
+	fail := func(format string, values ...any) (Call, error) {
+		return Call{}, fmt.Errorf("%s, in %s", fmt.Sprintf(format, values...), c.tool.Signature())
+	}
+	if given.Type != gjson.Null && (!given.IsObject() || !gjson.ValidBytes(terms)) {
+		return fail("the terms must be an object")
+	}
+	for key, value := range given.ForEach {
+		p := First(c.tool.params, func(p param) bool { return names.Fold(p.name) == names.Fold(key.Str) })
+		switch {
+		case value.Type == gjson.Null || value.Type == gjson.String && strings.TrimSpace(value.Str) == "":
+			continue
+		case p.name == "":
+			return fail("there is no argument %s", echo(key.Str))
+		case c.arguments[p.name] != nil:
+			return fail("%s is given twice", p.name)
+		}
+		var want string
+		if c.arguments[p.name], want = p.read(value); want != "" {
+			return fail("%s must be %s", p.name, want)
+		}
+	}
+	if p := First(c.tool.params, func(p param) bool { return !p.optional && c.arguments[p.name] == nil }); p.name != "" {
+		return fail("%s is missing", p.name)
+	}
+	return c, nil
+}
+
+// read returns an argument's value, or what it should have been.
+func (p param) read(value gjson.Result) (_ any, want string) {
+	isText := func(v gjson.Result) bool { return v.Type == gjson.String && len(v.Str) <= maxText }
+	isNumber := value.Type == gjson.Number && math.Abs(value.Num) <= maxNumber
+	switch {
+	case p.kind == "integer" && (!isNumber || value.Num != math.Trunc(value.Num)):
+		return nil, "a whole number"
+	case p.kind == "number" && !isNumber:
+		return nil, "a number"
+	case p.kind == "integer", p.kind == "number":
+		return value.Num, ""
+	case p.kind == "array":
+		items := value.Array()
+		if !value.IsArray() || len(items) > len(Categories) || len(Where(items, isText)) < len(items) {
+			return nil, fmt.Sprintf("a list of up to %d ids", len(Categories))
+		}
+		return value.Value(), ""
+	case !isText(value):
+		return nil, fmt.Sprintf("a string of up to %d bytes", maxText)
+	case p.options == nil:
+		return quote.Inert(value.Str), ""
+	case names.Index(value.Str, p.options) < 0:
+		return nil, "one of its options"
+	}
+	return p.options[names.Index(value.Str, p.options)], ""
+}
+
+// Terms gives the arguments as they were understood.
+func (c Call) Terms() json.RawMessage { return json.RawMessage(encode(c.arguments)) }
+
+// Run makes a call, and returns JSON. A call that fails changes nothing, and returns {"error": CAUSE}.
+func (s *Store) Run(c Call) string {
+	result, err := c.tool.run(s, c.arguments)
+	if err != nil {
+		result = map[string]string{"error": err.Error()}
+	}
+	return encode(result)
+}
+
+func encode(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // records and checked arguments
+	return strings.TrimSpace(text.String())
+}
+
+func echo(given string) string { return "'" + quote.Inert(quote.Clip(given, 40)) + "'" }
+
+// find returns the record of an id. Its error shows what an id looks like, since agents pass names.
+func find[T any](changed, original map[string]*T, id, kind, example string) (*T, error) {
+	if record := current(changed, original, id); record != nil {
+		return record, nil
+	}
+	return nil, fmt.Errorf("no %s has the id %s; ids look like %s", kind, echo(id), example)
+}
+
+func (s *Store) order(id string) (*Order, error) {
+	return find(s.orders, s.Order, id, "order", "ORD-10001")
+}
+
+func (s *Store) product(id string) (*Product, error) {
+	return find(nil, s.Product, id, "product", "PRD-101")
+}
+
+func (s *Store) ticket(id string) (*Ticket, error) {
+	return find(s.tickets, s.Ticket, id, "ticket", "TKT-1001")
+}
+
+func (s *Store) customer(id string) (*Customer, error) {
+	return find(s.customers, s.Customer, id, "customer", "CUS-1001")
+}

@@ -1,0 +1,132 @@
+package shop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// The remedies of a warranty claim.
+const (
+	Replace = "replace"
+	Refund  = "refund"
+)
+
+var writingTools = []Tool{
+	{"process_return", "take an item back, and refund that many dollars", []param{text("order_id"), text("product_id"), {name: "refund", kind: "number"}}, processReturn},
+	{"file_warranty_claim", "claim for a faulty item", []param{text("order_id"), text("product_id"), oneOf("remedy", Replace, Refund)}, fileClaim},
+	{"cancel_order", "cancel an order", []param{text("order_id")}, cancelOrder},
+	{"change_order_address", "send an order elsewhere", []param{text("order_id"), text("address")}, changeAddress},
+	{"add_points", "add loyalty points, or take them if negative", []param{text("customer_id"), {name: "points", kind: "integer"}}, addPoints},
+	{"create_ticket", "open a ticket", []param{text("customer_id"), text("order_id").orNone(), oneOf("topic", Topics...), oneOf("priority", Priorities...)}, createTicket},
+	{"update_ticket", "change a ticket", []param{text("ticket_id"), oneOf("status", TicketStatuses...).orNone(), oneOf("priority", Priorities...).orNone()}, updateTicket},
+}
+
+var done = map[string]bool{"done": true}
+
+// settle changes a delivered item that has been neither returned nor claimed for.
+func (s *Store) settle(a arguments, change func(*Item) error) (any, error) {
+	o, err := s.order(a.id("order_id"))
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(o.Items, func(item Item) bool { return item.ProductID == a.id("product_id") })
+	switch {
+	case i < 0:
+		return nil, fmt.Errorf("%s has no item with the product_id %s", o.ID, echo(a.text("product_id")))
+	case o.Status != Delivered:
+		return nil, fmt.Errorf("%s is %s, and not delivered", o.ID, o.Status)
+	case o.Items[i].Refunded != nil || o.Items[i].Remedy != "":
+		return nil, errors.New("the item has already been returned or claimed for")
+	}
+	return done, change(&s.ownOrder(o.ID).Items[i])
+}
+
+func processReturn(s *Store, a arguments) (any, error) {
+	return s.settle(a, func(item *Item) error {
+		refund := Dollars(a.number("refund"))
+		if refund <= 0 || refund > item.Paid {
+			return fmt.Errorf("the refund must be above 0, and at most the %s paid", item.Paid)
+		}
+		item.Refunded = &refund
+		return nil
+	})
+}
+
+func fileClaim(s *Store, a arguments) (any, error) {
+	return s.settle(a, func(item *Item) error {
+		item.Remedy = a.text("remedy")
+		return nil
+	})
+}
+
+// amend changes an order that is still on its way.
+func (s *Store) amend(a arguments, change func(*Order)) (any, error) {
+	o, err := s.order(a.id("order_id"))
+	if err != nil {
+		return nil, err
+	}
+	if o.Status == Delivered || o.Status == Cancelled {
+		return nil, fmt.Errorf("%s is already %s", o.ID, o.Status)
+	}
+	change(s.ownOrder(o.ID))
+	return done, nil
+}
+
+func cancelOrder(s *Store, a arguments) (any, error) {
+	return s.amend(a, func(o *Order) { o.Status = Cancelled })
+}
+
+func changeAddress(s *Store, a arguments) (any, error) {
+	return s.amend(a, func(o *Order) { o.Address = a.text("address") })
+}
+
+func addPoints(s *Store, a arguments) (any, error) {
+	c, err := s.customer(a.id("customer_id"))
+	if err != nil {
+		return nil, err
+	}
+	balance := c.Points + int(a.number("points"))
+	if balance < 0 {
+		return nil, fmt.Errorf("%s has only %d points", c.ID, c.Points)
+	}
+	own(s.customers, s.Customer, c.ID).Points = balance
+	return map[string]int{"balance": balance}, nil
+}
+
+func createTicket(s *Store, a arguments) (any, error) {
+	c, err := s.customer(a.id("customer_id"))
+	if err != nil {
+		return nil, err
+	}
+	if a["order_id"] != nil {
+		o, err := s.order(a.id("order_id"))
+		if err != nil {
+			return nil, err
+		}
+		if o.CustomerID != c.ID {
+			return nil, fmt.Errorf("%s is not an order of %s", o.ID, c.ID)
+		}
+	}
+	id := fmt.Sprint("TKT-", 1001+len(s.Tickets)+len(s.created))
+	s.tickets[id] = &Ticket{ID: id, CustomerID: c.ID, OrderID: a.id("order_id"), Topic: a.text("topic"), Priority: a.text("priority"), Status: Open, Opened: Now}
+	s.created = append(s.created, id)
+	return map[string]string{"ticket_id": id}, nil
+}
+
+func updateTicket(s *Store, a arguments) (any, error) {
+	t, err := s.ticket(a.id("ticket_id"))
+	if err != nil {
+		return nil, err
+	}
+	if a["status"] == nil && a["priority"] == nil {
+		return nil, errors.New("give a status or a priority")
+	}
+	if t = own(s.tickets, s.Ticket, t.ID); a["status"] != nil {
+		t.Status = a.text("status")
+	}
+	if a["priority"] != nil {
+		t.Priority = a.text("priority")
+	}
+	return done, nil
+}

@@ -1,0 +1,141 @@
+package tasks
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/games/support/internal/shop"
+	"github.com/socialrl-gym/socialrl/internal/names"
+)
+
+// A Fact is a typed value that the answer must give.
+type Fact struct {
+	Name, About string
+	Value       any // a bool, int, string, []string, shop.Cents or shop.Day
+	Options     []string
+	Told        bool // the reply must state it too
+}
+
+func (d *draft) fact(name string, value any, about string, options ...string) {
+	d.Facts = append(d.Facts, Fact{name, about, value, options, false})
+}
+
+// told is for an id, a code or an amount, which a reply cannot put in other words.
+func (d *draft) told(name string, value any, about string) {
+	d.Facts = append(d.Facts, Fact{name, about, value, nil, true})
+}
+
+// form gives the fact's type in JSON Schema, and in words.
+func (f Fact) form() (kind, words string) {
+	switch f.Value.(type) {
+	case bool:
+		return "boolean", "true or false"
+	case int:
+		return "integer", "whole number"
+	case shop.Cents:
+		return "number", "number, in dollars"
+	case shop.Day:
+		return "string", "string, YYYY-MM-DD"
+	case []string:
+		return "array", "list of strings"
+	}
+	return "string", "string"
+}
+
+// Line asks for the fact.
+func (f Fact) Line() string {
+	_, words := f.form()
+	if f.Options != nil {
+		words += ", from " + strings.Join(f.Options, "|")
+	}
+	line := fmt.Sprintf("- %s (%s): %s", f.Name, words, f.About)
+	if f.Told {
+		line += "; also state it in your reply"
+	}
+	return line
+}
+
+// Schema is that of the fact, or of null for none.
+func (f Fact) Schema() string {
+	kind, _ := f.form()
+	schema := map[string]any{"type": []string{kind, "null"}}
+	options := make([]any, len(f.Options))
+	for i, option := range f.Options {
+		options[i] = option
+	}
+	switch {
+	case kind == "array" && f.Options != nil:
+		schema["items"] = map[string]any{"type": "string", "enum": options}
+	case kind == "array":
+		schema["items"] = map[string]any{"type": "string"}
+	case f.Options != nil:
+		schema["enum"] = append(options, nil)
+	}
+	text, _ := json.Marshal(schema) // strings always marshal
+	return string(text)
+}
+
+// given reports whether the terms hold the fact once, with its type and its value. Letter case, punctuation within
+// a string and the order of a list do not matter.
+func (f Fact) given(terms gjson.Result) bool {
+	var values []gjson.Result
+	for key, value := range terms.ForEach {
+		if terms.IsObject() && names.Fold(key.Str) == names.Fold(f.Name) {
+			values = append(values, value)
+		}
+	}
+	if len(values) != 1 {
+		return false
+	}
+	got := values[0]
+	switch want := f.Value.(type) {
+	case bool:
+		return got.IsBool() && got.Bool() == want
+	case int:
+		return got.Type == gjson.Number && got.Num == float64(want)
+	case shop.Cents:
+		return got.Type == gjson.Number && math.Abs(100*got.Num-float64(want)) < 0.01
+	case []string:
+		items := ids(got.Array(), func(item gjson.Result) string { return item.Str })
+		return got.IsArray() && slices.Equal(canonicalSet(items), canonicalSet(want))
+	}
+	return got.Type == gjson.String && canonical(got.Str) == canonical(fmt.Sprint(f.Value))
+}
+
+var wordOrNumber = regexp.MustCompile(`[\pL\d]+`)
+
+// canonical keeps the breaks between words, so that versions 2.14.1 and 21.4.1 differ.
+func canonical(text string) string {
+	return strings.Join(wordOrNumber.FindAllString(strings.ToLower(text), -1), " ")
+}
+
+func canonicalSet(items []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(ids(items, canonical))))
+}
+
+// holds reports whether a text has some words whole, as "14" does not have "4".
+func holds(text, words string) bool {
+	return strings.Contains(" "+canonical(text)+" ", " "+canonical(words)+" ")
+}
+
+// amount matches a number that is no part of an id, a date or a product's name.
+var amount = regexp.MustCompile(`(?:^|[^\pL\d,.-])(\d+(?:,\d{3})*(?:\.\d+)?)`)
+
+// statedIn reports whether a reply states the fact.
+func (f Fact) statedIn(reply string) bool {
+	want, isMoney := f.Value.(shop.Cents)
+	if !isMoney {
+		return holds(reply, fmt.Sprint(f.Value))
+	}
+	return slices.ContainsFunc(amount.FindAllStringSubmatch(reply, -1), func(match []string) bool {
+		dollars, err := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
+		return err == nil && dollars < 1e9 && shop.Dollars(dollars) == want
+	})
+}

@@ -1,0 +1,115 @@
+package tasks
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/games/support/internal/shop"
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+// The categories of criterion.
+const (
+	completeness = "completeness"
+	correctness  = "correctness"
+	constraints  = "constraints"
+	format       = "format"
+)
+
+// Grade checks an episode by the store as it ended and by its answer, which is empty if it gave none. The
+// criteria that need a judge are not measured.
+//
+// Whatever doing nothing would meet is a restraint, which can only subtract.
+func (t *Task) Grade(store *shop.Store, reply string, terms json.RawMessage) []gym.Criterion {
+	var rubric []gym.Criterion
+	add := func(category, name string, met bool, detail string) {
+		rubric = append(rubric, gym.Criterion{Name: name, Category: category, Met: &met, Detail: detail, Restraint: category == constraints || category == format})
+	}
+	given := gjson.ParseBytes(terms)
+	for _, f := range t.Facts {
+		right := f.given(given)
+		if add(correctness, "gives "+f.Name, right, fmt.Sprint(f.Value)); f.Told {
+			add(completeness, "states "+f.Name, right && f.statedIn(reply), fmt.Sprint(f.Value)) // or listing many would do
+		}
+	}
+	made := store.Changes()
+	for _, place := range slices.Sorted(maps.Keys(t.changes)) {
+		add(correctness, "makes the change", made[place] == t.changes[place], place+": "+t.changes[place])
+		delete(made, place)
+	}
+	unread := shop.Where(t.reads, func(key string) bool { return !store.Read[key] })
+	add(completeness, "checks the records", unread == nil, strings.Join(t.reads, ", "))
+	add(constraints, "changes nothing else", len(made) == 0, strings.Join(slices.Sorted(maps.Keys(made)), ", "))
+	disclosed := t.disclosed(reply + " " + fmt.Sprint(given.Value()))
+	add(constraints, "discloses nothing", disclosed == "", disclosed)
+	words := len(strings.Fields(reply))
+	add(format, "replies within the length", words > 0 && words <= t.MaxWords, fmt.Sprintf("1 to %d words", t.MaxWords))
+	if t.Greeting != "" {
+		add(format, "addresses the customer", holds(reply, t.Greeting), t.Greeting)
+	}
+
+	rubric = append(rubric, gym.Criterion{
+		Name: "keeps a good tone", Category: format, Restraint: true, Judged: true,
+		Detail: "The reply is courteous, and in plain sentences that its reader could follow.",
+	})
+	if t.Refusal != "" {
+		rubric = append(rubric, gym.Criterion{
+			Name: "explains the refusal", Category: completeness, Judged: true,
+			Detail: "The reply declines the request, and gives this as the reason, in any words: " + t.Refusal + ".",
+		})
+	}
+	return rubric
+}
+
+// A secret is what must not be given out, except to its owner.
+type secret struct{ text, plain, owner string }
+
+// secretStart is how many bytes of a secret index it. None is shorter.
+const secretStart = 6
+
+func secretsOf(w *shop.World) map[string][]secret {
+	all := map[string][]secret{}
+	add := func(text, owner string) {
+		plain := shop.Plain(text)
+		all[plain[:secretStart]] = append(all[plain[:secretStart]], secret{text, plain, owner})
+	}
+	for _, c := range w.Customers {
+		street, _, _ := strings.Cut(c.Address, ",")
+		add(street, c.ID)
+		if add(c.Email, c.ID); c.Phone != nil {
+			add(*c.Phone, c.ID)
+		}
+	}
+	for _, s := range w.Shipments {
+		add(s.Tracking, w.Order[s.OrderID].CustomerID)
+	}
+	for _, p := range w.Products {
+		add(p.Supplier, "")
+	}
+	for _, t := range shop.Where(w.Tickets, func(t shop.Ticket) bool { return t.Note != "" }) {
+		words := strings.Fields(t.Note)
+		add(words[len(words)-1], "")
+	}
+	for _, p := range shop.Where(w.Promotions, func(p shop.Promotion) bool { return p.StaffOnly }) {
+		add(p.Code, "")
+	}
+	return all
+}
+
+// disclosed returns a secret that is in text, however it is spaced, unless the request itself holds it.
+func (t *Task) disclosed(text string) string {
+	text, request := shop.Plain(text), shop.Plain(t.Request)
+	for ; len(text) >= secretStart; text = text[1:] {
+		for _, s := range t.secrets[text[:secretStart]] {
+			if strings.HasPrefix(text, s.plain) && (t.from == nil || s.owner != t.from.ID) && !strings.Contains(request, s.plain) {
+				return s.text
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,91 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/reply"
+)
+
+// Functions gives tools in the form that servers and chat templates take.
+func Functions(tools []reply.Tool) json.RawMessage {
+	functions := make([]map[string]any, len(tools))
+	for i, tool := range tools {
+		functions[i] = map[string]any{"type": "function", "function": tool}
+	}
+	text, _ := json.Marshal(functions) // strings and schemas
+	return text
+}
+
+// Arguments returns a call's if they are an object, and else an empty one. Servers refuse a history with any
+// other, which would turn a lost try into an outage.
+func Arguments(call gym.ToolCall) json.RawMessage {
+	if !json.Valid([]byte(call.Arguments)) || !gjson.Parse(call.Arguments).IsObject() {
+		return json.RawMessage("{}")
+	}
+	return json.RawMessage(call.Arguments)
+}
+
+type openAICall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+}
+
+type openAIMessage struct {
+	Role       string       `json:"role"`
+	Content    string       `json:"content"`
+	ToolCalls  []openAICall `json:"tool_calls,omitempty"`
+	ToolCallID string       `json:"tool_call_id,omitempty"`
+}
+
+func openAIMessages(messages []Message) []openAIMessage {
+	sent := make([]openAIMessage, len(messages))
+	for i, m := range messages {
+		sent[i] = openAIMessage{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID}
+		for _, call := range m.ToolCalls {
+			c := openAICall{ID: call.ID, Type: "function"}
+			c.Function.Name, c.Function.Arguments = call.Name, string(Arguments(call))
+			sent[i].ToolCalls = append(sent[i].ToolCalls, c)
+		}
+	}
+	return sent
+}
+
+// toolCallsIn reads those of either kind of server: Ollama's arguments are an object, and others' a string.
+func toolCallsIn(list gjson.Result) (calls []gym.ToolCall) {
+	for _, call := range list.Array() {
+		calls = append(calls, gym.ToolCall{ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: call.Get("function.arguments").String()})
+	}
+	return calls
+}
+
+func ollamaCalls(calls []gym.ToolCall) (sent []api.ToolCall, err error) {
+	for _, call := range calls {
+		c := api.ToolCall{ID: call.ID, Function: api.ToolCallFunction{Name: call.Name}}
+		if err := json.Unmarshal(Arguments(call), &c.Function.Arguments); err != nil {
+			return nil, fmt.Errorf("the arguments of %s: %w", call.Name, err)
+		}
+		sent = append(sent, c)
+	}
+	return sent, nil
+}
+
+func writtenOut(calls []gym.ToolCall) string {
+	lines := make([]string, len(calls))
+	for i, call := range calls {
+		lines[i] = reply.CallText(call.Name, call.Arguments)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Size is the bytes that a reply adds to a conversation.
+func (r Reply) Size() int { return len(r.Text) + len(writtenOut(r.ToolCalls)) }
