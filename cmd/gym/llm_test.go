@@ -105,6 +105,17 @@ const (
 	reinforce = "[[stage]]\nkind = 'ppo'\nsteps = 3\nepisodes = 6\n"
 )
 
+func TestALanguageModelTakesGRPOStepsAtTheSupportDesk(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	stages := fmt.Sprintf(strings.Replace(teach, "conceder", "oracle", 1), 1) + "games = 'support'\n" +
+		"[[stage]]\nkind = 'grpo'\ngames = 'support'\nsteps = 1\nepisodes = 16\ngroup = 16\n"
+	mustGym(t, dir, pythontest.Env(t), "train", smallest(t, dir, "desk.toml", "", stages), "--out", "run")
+	run, err := runfolder.Read(filepath.Join(dir, "run"))
+	require.NoError(t, err)
+	assert.Positive(t, logged(run, "grpo", "trained_tokens")[0])
+}
+
 // distance gives the largest difference between two checkpoints' weights.
 func distance(t *testing.T, dir, a, b string) float64 {
 	t.Helper()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -84,6 +85,15 @@ func TestARealOllamaServer(t *testing.T) {
 			assert.Equal(t, gym.EndForfeit, e.End)
 			assert.Contains(t, e.Turns[1].Invalid[0].Reason, "repeated itself")
 		}
+	})
+	t.Run("makes native calls", func(t *testing.T) {
+		server.CreateScripted(t, "caller", `<tool_call>{"name": "get_order", "arguments": {"order_id": "ORD-10001"}}</tool_call>`)
+		config := filepath.Join(t.TempDir(), "gym.toml")
+		require.NoError(t, os.WriteFile(config, []byte("[agents.native]\nprovider = 'ollama'\nmodel = 'caller'\ntools = true\n"), 0o600))
+		e := play(t, "--config", config, "--agent", "native", "--games", "support", "-n", "1", "--max-turns", "2")[0]
+		require.Len(t, e.Turns, 2)
+		assert.Contains(t, string(e.Turns[1].Result), "ORD-10001")
+		assert.Equal(t, "tool", e.Seats[0].Conversation[3].Role)
 	})
 	t.Run("refuses before the run", func(t *testing.T) {
 		assert.Contains(t, refusal(t, "ollama:absent"), "ollama pull absent")

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/gym"
 )
 
 // Every reply reports this usage.
@@ -127,4 +129,24 @@ func Haggle(c Call) {
 		}
 	}
 	c.Say(`{"action": "walk_away"}`)
+}
+
+// CallTools answers with native calls.
+func (c Call) CallTools(calls ...gym.ToolCall) {
+	type object = map[string]any
+	ollama := c.Request.URL.Path == "/api/chat"
+	var written []object
+	for _, call := range calls {
+		function := object{"name": call.Name, "arguments": call.Arguments}
+		if ollama {
+			function["arguments"] = json.RawMessage(call.Arguments)
+		}
+		written = append(written, object{"id": call.ID, "function": function})
+	}
+	message := object{"role": "assistant", "tool_calls": written}
+	body := object{"choices": []object{{"message": message, "finish_reason": "tool_calls"}}}
+	if ollama {
+		body = object{"message": message, "done": true, "done_reason": "stop"}
+	}
+	_ = json.NewEncoder(c).Encode(body)
 }

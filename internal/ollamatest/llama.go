@@ -15,7 +15,9 @@ const (
 	replyStart = turnStart + "assistant\n"
 	space      = "▁" // as SentencePiece writes it
 
-	chatML = "{{ range .Messages }}" + turnStart + "{{ .Role }}\n{{ .Content }}" + turnEnd + "\n{{ end }}" + replyStart
+	chatML = "{{ range .Tools }}{{ .Function.Name }} {{ end }}{{ range .Messages }}" + turnStart + "{{ .Role }}\n{{ .Content }}" +
+		`{{ if .ToolCalls }}<tool_call>{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}</tool_call>{{ end }}` +
+		turnEnd + "\n{{ end }}" + replyStart
 )
 
 // Kinds of token, as GGUF numbers them.

@@ -51,14 +51,15 @@ def serve(folder, *flags, token=""):
 
 
 @contextmanager
-def model_named(name, folder, answer):
-    """Defines an agent in the folder's gym.toml. Its server replies with answer(messages), or fails if that is None."""
+def model_named(name, folder, answer, more=""):
+    """Defines an agent in the folder's gym.toml. Its server replies with answer(messages): text, calls, or None to fail."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             messages = json.loads(self.rfile.read(int(self.headers["Content-Length"]))).get("messages", [{"role": ""}])
             text = answer(messages) if messages[0]["role"] == "system" else "{}"
-            choice = {"message": {"content": text}, "finish_reason": "stop", "token_ids": [7, 8]}
+            message = {"tool_calls" if isinstance(text, list) else "content": text}
+            choice = {"message": message, "finish_reason": "stop", "token_ids": [7, 8]}
             choice["logprobs"] = {"content": [{"logprob": 0}, {"logprob": -0.5}]}
             ids = [1, 2] + [7, 8, 3] * (len(messages) // 2 - 1)
             self.send_response(500 if text is None else 200)
@@ -71,7 +72,7 @@ def model_named(name, folder, answer):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         settings = f'provider = "openai"\nmodel = "m"\nbase_url = "http://127.0.0.1:{server.server_port}/v1"'
-        (Path(folder) / "gym.toml").write_text(f"[agents.{name}]\n{settings}\nretries = 0\ntoken_ids = true\n")
+        (Path(folder) / "gym.toml").write_text(f"[agents.{name}]\n{settings}\nretries = 0\ntoken_ids = true\n{more}\n")
         yield
         server.shutdown()
 

@@ -7,6 +7,7 @@ import pytest
 import torch
 from datasets import Dataset, load_dataset
 from serving import as_written, examples, haggle, model_named, run_gym, serve
+from transformers import AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer, KTOConfig, KTOTrainer, SFTConfig, SFTTrainer
 
 import socialrl.trl
@@ -66,6 +67,25 @@ def test_the_examples_run_as_written(exports, monkeypatch):
     for method in ["sft", "dpo", "grpo"]:
         assert json.loads((exports / method / "checkpoint-2" / "trainer_state.json").read_text())["global_step"] == 2
     assert (exports / "dpo/checkpoint-2/model.safetensors").read_bytes() != (exports / "sft/model.safetensors").read_bytes()
+
+
+def test_sft_takes_a_step_on_native_tool_calls(exports):
+    call = {"id": "1", "function": {"name": "get_order", "arguments": '{"order_id": "ORD-10001"}'}}
+    answer = {"id": "2", "function": {"name": "answer", "arguments": '{"message": "No.", "price": 1.5}'}}
+    with model_named("mine", exports, lambda messages: [answer] if len(messages) > 2 else [call], "tools = true"):
+        run_gym(exports, "run", "--agent", "mine", "--split", "train", "--games", "support", "-n", "2", "--out", "native.jsonl")
+    run_gym(exports, "export", "native.jsonl", "--format", "sft", "--out", "calls.jsonl")
+    rows, folder = load(exports / "calls.jsonl"), str(exports / "HuggingFaceTB" / "SmolLM2-135M-Instruct")
+    assert rows[0]["completion"][0]["tool_calls"][0]["function"]["arguments"] == {"order_id": "ORD-10001"}
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer.chat_template = "{{ (tools or []) | length }} tools" + tokenizer.chat_template.replace(
+        "{{ m.content }}", "{{ m.content }}{% for call in m.tool_calls or [] %}{{ call.function.name }}{% endfor %}"
+    )
+    settings = SFTConfig(str(exports / "calls"), max_steps=1, max_length=None, **ON_A_CPU)
+    trainer = SFTTrainer(folder, settings, train_dataset=rows, processing_class=tokenizer)
+    trainer.train()
+    text = tokenizer.decode(trainer.train_dataset[1]["input_ids"])
+    assert text.startswith("23 tools") and "get_order<|end|><|tool|>" in text and text.endswith("answer<|end|>")
 
 
 def test_kto_takes_a_step(exports):

@@ -28,7 +28,7 @@ func CSV(w io.Writer, r *report.Report) error {
 	header := []string{"agent", "game", "episodes", "errors", "utility", "low", "high", "deal_rate", "left_out", "scenarios", "seeds"}
 	backed := []string{
 		"pareto_rate", "efficiency", "worse_than_none", "fair_utility", "invalid_rate", "leak_rate", "input_tokens", "output_tokens", "cost",
-		"next_action_accuracy", "pass_rate",
+		"pass_rate", "next_action_accuracy",
 	}
 	for _, name := range backed {
 		header = append(header, name, name+"_episodes")
@@ -43,7 +43,7 @@ func CSV(w io.Writer, r *report.Report) error {
 			}
 			for i, value := range []*float64{
 				row.ParetoRate, row.Efficiency, row.WorseThanNone, row.FairUtility, row.InvalidRate, row.LeakRate, row.InputTokens, row.OutputTokens, row.Cost,
-				row.NextActionAccuracy, row.PassRate,
+				row.PassRate, row.NextActionAccuracy,
 			} {
 				cells = append(cells, number(value), strconv.Itoa(row.Behind[backed[i]]))
 			}
