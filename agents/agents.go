@@ -17,6 +17,7 @@ import (
 	"github.com/socialrl-gym/socialrl/agents/internal/human"
 	"github.com/socialrl-gym/socialrl/agents/internal/scripted"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/policy"
@@ -42,6 +43,7 @@ type Roster struct {
 	config      config
 	made        map[string]gym.Agent
 	models      []*modelAgent
+	teams       []gym.Agent
 	services    []*pyservice.Service
 	meter       *model.Meter
 	endpoints   map[string]*model.Endpoint // by address
@@ -109,6 +111,9 @@ func (r *Roster) Agent(spec string) (gym.Agent, error) {
 }
 
 func (r *Roster) newAgent(name string, config *agentConfig) (gym.Agent, error) {
+	if config.Provider == conductor.Provider {
+		return r.newTeam(name, config)
+	}
 	if config.Provider == policyProvider {
 		network, err := policy.Load(config.Model)
 		if err != nil {
@@ -222,7 +227,7 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 // An Entry describes a name that a roster knows.
 type Entry struct {
 	Name  string `json:"name"`
-	Kind  string `json:"kind"` // scripted, person, model, policy, pool or entrant
+	Kind  string `json:"kind"` // scripted, person, model, policy, conductor, pool or entrant
 	About string `json:"about"`
 }
 
@@ -241,7 +246,11 @@ func (r *Roster) List() []Entry {
 		if config.Provider == policyProvider {
 			kind = policyProvider
 		}
-		entries = append(entries, Entry{name, kind, config.Provider + ":" + config.Model})
+		about := config.Provider + ":" + config.Model
+		if config.Provider == conductor.Provider {
+			kind, about = conductor.Provider, cmp.Or(config.Planner, "a fixed workflow")+", over "+strings.Join(config.Workers, ", ")
+		}
+		entries = append(entries, Entry{name, kind, about})
 	}
 	for _, pools := range []map[string][]string{builtInPools, r.config.Pools} {
 		for _, name := range slices.Sorted(maps.Keys(pools)) {

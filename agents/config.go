@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/tomlfile"
@@ -28,6 +29,7 @@ type config struct {
 
 type agentConfig struct {
 	model.Settings
+	teamConfig
 	BaseURL           string  `toml:"base_url"`
 	APIKeyEnv         string  `toml:"api_key_env"`
 	Context           int     `toml:"context"`
@@ -44,7 +46,11 @@ type agentConfig struct {
 // policyProvider plays a checkpoint of the built-in learner, whose path stands for the model.
 const policyProvider = "policy"
 
-var providers = []string{model.Ollama, model.OpenAI, model.HF, policyProvider}
+// providers are those of a spec. The others take more settings than a spec can hold.
+var (
+	providers           = []string{model.Ollama, model.OpenAI, model.HF, policyProvider}
+	configuredProviders = append(slices.Clip(providers), conductor.Provider)
+)
 
 func readConfig(path string) (config, error) {
 	var c config
@@ -128,8 +134,14 @@ var managedFields = []string{
 
 // check tidies an agent's settings, and returns the key of the first that is wrong.
 func (a *agentConfig) check() (key string, err error) {
-	if a.Provider, err = names.Match("provider", a.Provider, providers); err != nil {
+	if a.Provider, err = names.Match("provider", a.Provider, configuredProviders); err != nil {
 		return "provider", err
+	}
+	if a.Provider == conductor.Provider {
+		return a.checkTeam()
+	}
+	if !reflect.DeepEqual(a.teamConfig, teamConfig{}) {
+		return "provider", errors.New(`planner, workers and their limits are for provider = "conductor"`)
 	}
 	if _, err := model.ParseURL(a.BaseURL); err != nil {
 		return "base_url", err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -29,10 +30,11 @@ const (
 
 type modelAgent struct {
 	*llm.Agent
-	config  *agentConfig
-	address *url.URL
-	brief   *llm.Template
-	served  bool // an hf: model whose service is running
+	config    *agentConfig
+	address   *url.URL
+	brief     *llm.Template
+	connected bool
+	served    bool // an hf: model whose service is running
 }
 
 func (r *Roster) newModelAgent(name string, config *agentConfig) (_ *modelAgent, err error) {
@@ -105,9 +107,18 @@ func (settingsError) Is(target error) bool { return target == ErrSettings }
 func (r *Roster) Connect(ctx context.Context, program Program) error {
 	demand := llm.DemandOf(program.Games, program.MaxTurns)
 	demand.FreeTalk, demand.Scaffold = program.ModelsMeet, program.Foresight == gym.Scaffold
+	seated, tested := withMembers(program.Agents), withMembers(program.UnderTest)
 	playing := slices.DeleteFunc(slices.Clone(r.models), func(m *modelAgent) bool {
-		return program.Agents != nil && !slices.Contains(program.Agents, gym.Agent(m.Agent))
+		return m.connected || seated != nil && !slices.Contains(seated, gym.Agent(m.Agent))
 	})
+	teams := slices.Concat(r.teams, program.UnderTest)
+	for _, agent := range teams {
+		if team, ok := agent.(*conductor.Agent); ok && (seated == nil || slices.Contains(seated, agent)) {
+			if err := team.Brief.Try(program.Games); err != nil {
+				return settingsError{fmt.Errorf("agent %s: %w", team.Name(), err)}
+			}
+		}
+	}
 	for _, m := range playing {
 		if err := m.checkOffline(program.Games, r.options.MaxCost > 0); err != nil {
 			return settingsError{fmt.Errorf("agent %s: %w", m.Name(), err)}
@@ -135,7 +146,7 @@ func (r *Roster) Connect(ctx context.Context, program Program) error {
 			client.Timeout *= time.Duration(client.Endpoint.Concurrency()) // it may serve one call at a time, and queue the rest
 		}
 		own := demand
-		if program.UnderTest != nil && !slices.Contains(program.UnderTest, gym.Agent(m.Agent)) {
+		if own.Room = roomFor(m.Agent, teams); tested != nil && !slices.Contains(tested, gym.Agent(m.Agent)) {
 			own.Alone = nil
 		}
 		err := m.Connect(ctx, own, r.options.Warn)
@@ -145,6 +156,7 @@ func (r *Roster) Connect(ctx context.Context, program Program) error {
 		if err != nil {
 			return err
 		}
+		m.connected = true
 	}
 	return nil
 }
@@ -206,7 +218,7 @@ func (r *Roster) Concurrency() int {
 	return cmp.Or(r.options.Concurrency, most, runtime.GOMAXPROCS(0))
 }
 
-// IsModel reports whether an agent of this roster is a model.
+// IsModel reports whether an agent of this roster is a model, or a team of them.
 func (r *Roster) IsModel(agent gym.Agent) bool {
-	return slices.ContainsFunc(r.models, func(m *modelAgent) bool { return gym.Agent(m.Agent) == agent })
+	return slices.Contains(r.teams, agent) || slices.ContainsFunc(r.models, func(m *modelAgent) bool { return gym.Agent(m.Agent) == agent })
 }

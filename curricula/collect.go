@@ -26,7 +26,7 @@ func (t *training) collect(ctx context.Context, l *leg, mix map[string]float64, 
 		Settings: rollout.Settings{Split: gym.Train, Group: l.Group, MaxTurns: t.recipe.top.MaxTurns, Tom: foresight(l.to.tom), Reward: t.reward},
 	}
 	if teacher := l.lessons.teacher; teacher == nil {
-		series.Agent, err = t.learner.Agent(ctx, AgentRequest{Name: l.name, Explore: true})
+		series.Agent, err = t.agent(ctx, AgentRequest{Name: l.name, Explore: true})
 	} else {
 		series.Settings.Tom = foresight(teacher.checkpoint != nil && teacher.checkpoint.tom) // it plays as it always does
 		series.Agent, err = t.seat(ctx, *teacher, "")
@@ -42,7 +42,7 @@ func (t *training) collect(ctx context.Context, l *leg, mix map[string]float64, 
 
 	var episodes []rollout.Pending
 	for _, game := range l.games {
-		if series.Game = t.game(game); groups[game] > 0 {
+		if series.Game, series.Scenarios = t.game(game), t.fileFor(game, gym.Train); groups[game] > 0 {
 			episodes = append(episodes, series.Starts(l.state.Starts[game], groups[game])...)
 			l.state.Starts[game] += groups[game]
 		}
@@ -96,7 +96,11 @@ func (l *leg) prepare(played []Sample) (samples []Sample) {
 		case SFT:
 			group = l.worthTeaching(group)
 		case GRPO:
-			group = withAdvantages(group)
+			rounds := byRound(group)
+			group = nil
+			for _, round := range rounds {
+				group = append(group, withAdvantages(round)...)
+			}
 		case Distill:
 			for i := range group {
 				group[i].Teacher = l.teachers[group[i].Episode.Game].dir

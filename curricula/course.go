@@ -12,8 +12,10 @@ import (
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 // A course is a recipe for one seed, with every name in it resolved.
@@ -28,8 +30,10 @@ type course struct {
 
 	games   []string
 	reward  map[string]float64
-	judges  pool      // the opponents of validation and tests
-	grader  gym.Agent // the model that judges rubrics, if any
+	judges  pool                         // the opponents of validation and tests
+	grader  gym.Agent                    // the model that judges rubrics, if any
+	team    *conductor.Agent             // nil without a [conductor] table
+	files   map[gym.Split]*scenarios.Set // nil without scenarios
 	stages  []*stage
 	foreign []checkpoint // those of other runs
 }
@@ -53,6 +57,12 @@ type stage struct {
 
 func (c *course) resolve() (err error) {
 	r := c.recipe
+	if key, err := c.resolveScenarios(); err != nil {
+		return r.file.At(err, key...)
+	}
+	if key, err := c.resolveTeam(); err != nil {
+		return r.file.At(err, "conductor", key)
+	}
 	if c.games, err = gamesNamed(r.top.Games, c.usualGames()); err != nil {
 		return r.file.At(err, "games")
 	}
@@ -93,7 +103,11 @@ func (c *course) resolve() (err error) {
 }
 
 func (c *course) usualGames() (list []string) {
-	for _, game := range games.Default() {
+	usual := games.Default()
+	if c.files != nil {
+		usual = c.files[gym.Train].Games()
+	}
+	for _, game := range usual {
 		list = append(list, game.Info().Name)
 	}
 	return list
@@ -154,7 +168,7 @@ func (c *course) resolveReward() (key string, err error) {
 
 func (c *course) setup() Setup {
 	r := c.recipe
-	return Setup{r.learner, r.machine, c.seed, c.program().Games, r.top.MaxTurns, r.file.Beside("."), c.dir, c.warn}
+	return Setup{r.learner, r.machine, c.seed, c.program().Games, r.top.MaxTurns, c.team != nil, r.file.Beside("."), c.dir, c.warn}
 }
 
 func (c *course) checkSettings(method Method, overrides Settings) (key []string, err error) {
@@ -274,6 +288,11 @@ func (c *course) resolveTeachers(s *stage, key string, references []string) (err
 // everyPlayer lists all who play in a stage besides its trainee.
 func (c *course) everyPlayer(s *stage) []player {
 	all := slices.Concat(c.judges, s.opponents)
+	if c.team != nil {
+		team := *c.team
+		team.Brief = nil // which is among the learner's settings, and is known only once that is open
+		all = append(all, player{agent: &team})
+	}
 	if c.grader != nil {
 		all = append(all, player{agent: c.grader})
 	}

@@ -102,6 +102,7 @@ type Setup struct {
 	Seed     uint64
 	Games    []gym.Game // all that it will play; not yet known to Check
 	MaxTurns int        // 0 for each game's default
+	Plans    bool       // its agents are to be a team's planner
 	// Dir is what the recipe's paths are relative to, and Out the run's folder, which may not exist yet.
 	Dir, Out string
 	Warn     func(string)

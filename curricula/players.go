@@ -50,6 +50,9 @@ func (p player) identity() (settings, snapshot string) {
 // players resolves a spec, a pool's name, or "@" and a reference to checkpoints.
 func (c *course) players(name string) (players []player, err error) {
 	reference, isStage := strings.CutPrefix(strings.TrimSpace(name), "@")
+	if c.team != nil && names.Fold(name) == c.team.Name() {
+		return []player{{agent: c.team}}, nil
+	}
 	if !isStage {
 		agents, err := c.roster.Pool(c.beside(name))
 		if _, errStage := c.checkpoints(name); err != nil && errStage == nil {
@@ -149,7 +152,7 @@ func (t *training) seat(ctx context.Context, p player, kept string) (gym.Agent, 
 	case p.moving == best:
 		request.Checkpoint = kept
 	}
-	return t.learner.Agent(ctx, request)
+	return t.agent(ctx, request)
 }
 
 func (t *training) seatAll(ctx context.Context, opponents pool, kept string) (agents []gym.Agent, err error) {

@@ -49,6 +49,8 @@ type topKeys struct {
 	Seed          uint64         `json:"seed"`
 	Games         []string       `json:"games"`
 	Opponents     any            `json:"opponents"`
+	Scenarios     string         `json:"scenarios"`
+	Conductor     map[string]any `json:"conductor"`
 	Judge         string         `json:"judge"`
 	MaxTurns      int            `json:"max_turns" range:"2,10000"`
 	MaxErrorShare float64        `json:"max_error_share" range:"0,1"`
@@ -63,6 +65,7 @@ type evaluationKeys struct {
 	Test         int    `json:"test" range:"1,1000000"`
 	Seed         uint64 `json:"seed"`
 	Opponents    any    `json:"opponents"`
+	Scenarios    string `json:"scenarios"`
 	KeepEpisodes bool   `json:"keep_episodes"`
 }
 

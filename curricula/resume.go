@@ -47,6 +47,7 @@ func (c *course) fingerprint(s *stage) map[string]string {
 	put("tom", s.result.tom)
 	put("max_turns", c.recipe.top.MaxTurns)
 	put("reward", c.reward)
+	put("the scenarios", c.fileDigests())
 	put("judge", c.recipe.top.Judge)
 	put("evaluation.val", c.recipe.evaluation.Val)
 	put("evaluation.seed", c.recipe.evaluation.Seed)

@@ -162,6 +162,13 @@ func (t *training) keyOf(tr trial) string {
 			parts = append(parts, t.kind, map[string]any(r.learner))
 		}
 	}
+	if t.files != nil {
+		parts = append(parts, t.fileDigests())
+	}
+	if t.team != nil {
+		identity, snapshot := rollout.Identify(t.team)
+		parts = append(parts, identity, snapshot)
+	}
 	if t.grader != nil {
 		identity, snapshot := rollout.Identify(t.grader)
 		parts = append(parts, identity, snapshot)
@@ -206,5 +213,5 @@ func (t *training) playTrial(ctx context.Context, tr trial, s scores, lines [][]
 
 // series is the val or test episodes of a game, with no one seated yet.
 func (c *course) series(game string, split gym.Split) rollout.Series {
-	return rollout.Series{Game: c.game(game), Judge: c.grader, Seed: c.recipe.evaluation.Seed, Settings: rollout.Settings{Split: split, Group: 1, MaxTurns: c.recipe.top.MaxTurns}}
+	return rollout.Series{Game: c.game(game), Scenarios: c.fileFor(game, split), Judge: c.grader, Seed: c.recipe.evaluation.Seed, Settings: rollout.Settings{Split: split, Group: 1, MaxTurns: c.recipe.top.MaxTurns}}
 }

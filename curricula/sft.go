@@ -9,6 +9,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -150,7 +151,10 @@ func (t *training) readLessons(l *leg, counts map[string]int) (samples []Sample,
 
 // worthTeaching drops the seats below min_reward, and leaves the rest with traces only if the stage asks for them.
 func (l *leg) worthTeaching(samples []Sample) []Sample {
-	samples = slices.DeleteFunc(samples, l.belowMinReward)
+	samples = slices.DeleteFunc(samples, func(s Sample) bool {
+		seat := s.Episode.Seats[s.Seat]
+		return l.belowMinReward(s) || seat.Conversation != nil && conductor.IsTeam(seat) && conductor.Lesson(seat) == nil
+	})
 	for i, sample := range samples {
 		if samples[i].Episode = llm.Untraced(sample.Episode); l.to.tom {
 			llm.AddTraces(samples[i].Episode, sample.Scenario, sample.Seat)

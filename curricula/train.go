@@ -143,6 +143,9 @@ func Train(ctx context.Context, recipe *Recipe, o Options) (err error) {
 // program describes all that the roster's agents will play.
 func (c *course) program() agents.Program {
 	program := agents.Program{MaxTurns: c.recipe.top.MaxTurns, ModelsMeet: true, UnderTest: []gym.Agent{}}
+	if c.team != nil {
+		program.UnderTest = append(program.UnderTest, c.team)
+	}
 	for _, s := range c.stages {
 		if s.lessons.teacher != nil {
 			program.UnderTest = append(program.UnderTest, s.lessons.teacher.agent)
@@ -169,6 +172,11 @@ func (t *training) run(ctx context.Context) (outcomes []*outcome, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, t.learner.Close()) }()
+	if t.team != nil { // which settles the team's brief, before anything is keyed by it
+		if _, err := t.agent(ctx, AgentRequest{Name: start}); err != nil {
+			return nil, rollout.BadInput(err)
+		}
+	}
 	for _, foreign := range t.foreign { // now, and not hours in
 		if _, err := t.seat(ctx, player{checkpoint: &foreign}, ""); err != nil {
 			return nil, rollout.BadInput(fmt.Errorf("the checkpoint %s: %w", foreign.name, err))

@@ -12,6 +12,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/dond"
 	"github.com/socialrl-gym/socialrl/games/job"
 	"github.com/socialrl-gym/socialrl/games/marketplace"
+	"github.com/socialrl-gym/socialrl/games/questions"
 	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -21,6 +22,7 @@ var (
 	six = []gym.Game{dond.Game, casino.Game, craigslist.Game, job.Game, calendar.Game, marketplace.Game}
 	all = append(slices.Clip(six),
 		support.Game,
+		questions.Game,
 	)
 )
 

@@ -101,6 +101,8 @@ type Seat struct {
 	Snapshot     string          `json:"snapshot,omitempty"` // the model's version or digest, as its server reports it
 	Usage        *Usage          `json:"usage,omitempty"`
 	Conversation []Segment       `json:"conversation,omitempty"`
+	// Workflows are those of a team. Its Conversation is then its planner's, and its Usage that of all its members.
+	Workflows []Workflow `json:"workflows,omitempty"`
 }
 
 // Usage counts a seat's answered calls to a model.

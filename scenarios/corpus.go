@@ -30,7 +30,7 @@ type format struct {
 	split func(text []byte) ([]rawEntry, error)
 }
 
-var formats = []format{dondDialogues, dondSelfPlay, casinoDialogues, craigslistDialogues, jobDialogues, srbenchTasks, srbenchResults}
+var formats = []format{dondDialogues, dondSelfPlay, casinoDialogues, craigslistDialogues, jobDialogues, srbenchTasks, srbenchResults, questionLines, questionTable}
 
 // A rawEntry is an entry that has been found but not yet read.
 type rawEntry struct {
@@ -42,6 +42,7 @@ type rawEntry struct {
 type entry struct {
 	game  gym.Game
 	table *bargain.Table
+	other gym.Scenario // in place of table, in a game that is no bargain
 	// mirror is the same scenario with the seats swapped, in a corpus that tells each dialogue twice.
 	mirror *bargain.Table
 	dialogue

@@ -17,6 +17,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/marketplace"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/corporatest"
+	"github.com/socialrl-gym/socialrl/scenarios"
 	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
@@ -233,9 +234,10 @@ func TestPublishedScenariosRoundTrip(t *testing.T) {
 	}
 }
 
-func TestPublishedMathsIsRefused(t *testing.T) {
+func TestQuestionsHoldNoDialoguesToImport(t *testing.T) {
 	t.Parallel()
 	for _, file := range []string{"gsm8k/test-first-300.jsonl", "gsm8k/solutions-first-300.jsonl"} {
-		assertRefused(t, corporatest.Path(t, file), "no format that the gym knows")
+		_, err := scenarios.Import(corporatest.Path(t, file), gym.Test, nil)
+		assert.ErrorContains(t, err, "--scenarios")
 	}
 }

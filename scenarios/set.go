@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
@@ -35,7 +37,12 @@ func Load(path string, warn func(string)) (*Set, error) {
 	case errors.Is(err, errEpisodeFile):
 		err = set.addEpisodes(path, warn)
 	case err == nil:
-		err = c.each(warn, func(_ int, e entry) error { return set.add(e.game, e.table) })
+		err = c.each(warn, func(_ int, e entry) error {
+			if e.other != nil {
+				return set.add(e.game, e.other)
+			}
+			return set.add(e.game, e.table)
+		})
 	}
 	if err != nil {
 		return nil, err
@@ -97,3 +104,19 @@ func (s *Set) Draw(game string, seed uint64, i int) gym.Scenario {
 
 // Digest is a hash of the scenarios' ids in file order, whatever the file's name or encoding.
 func (s *Set) Digest() string { return s.digest }
+
+// Where returns the distinct scenarios whose ids keep accepts.
+func (s *Set) Where(keep func(id string) bool) *Set {
+	part := &Set{decks: map[string]*deck{}}
+	for _, game := range s.Games() {
+		name := game.Info().Name
+		kept := &deck{game: game}
+		for _, data := range s.decks[name].distinct {
+			if id := gjson.GetBytes(data, "id").Str; keep(id) {
+				kept.distinct, part.digest = append(kept.distinct, data), draw.ID(part.digest, id)
+			}
+		}
+		part.decks[name] = kept
+	}
+	return part
+}

@@ -24,7 +24,7 @@ var Game gym.Game = game{}
 const (
 	worldSeed = 1
 	// digest is of the briefs, the records and the tasks. A test checks it, so that no command has to generate them to list the games.
-	digest = "5c382c423c724853"
+	digest = "03e01d0ce11d8cca"
 )
 
 const rules = `The seat works at the support desk of a seller of PC parts. It gets one request, reads and changes the shop's records with 22 tools, and ends with the 23rd, answer.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -197,7 +198,11 @@ func breakages(s *scenario, moves []gym.Move) map[string][][]gym.Move {
 			broken["gives "+fact.Name] = append(broken["gives "+fact.Name], withAnswer(moves, func(facts map[string]any, _ *gym.Move) { facts[fact.Name] = spoil(facts[fact.Name]) }))
 		}
 		value := strings.TrimPrefix(fmt.Sprint(fact.Value), "$")
-		broken["states "+fact.Name] = [][]gym.Move{saying(func(m string) string { return strings.ReplaceAll(m, value, "1"+value) })}
+		if list, isList := fact.Value.([]string); isList {
+			value = fmt.Sprint(append(list, "")[0])
+		}
+		near := map[bool]string{true: value + "1", false: "that"}[value != "" && unicode.IsDigit(rune(value[len(value)-1]))] // as 41 is to 4
+		broken["states "+fact.Name] = [][]gym.Move{saying(func(m string) string { return strings.ReplaceAll(m, value, near) })}
 	}
 	return broken
 }
@@ -257,7 +262,8 @@ func TestAChangeIsJudgedByTheStateThatItLeaves(t *testing.T) {
 		return call("add_points", `{"customer_id": %q, "points": %d}`, strings.ToLower(customer), n)
 	}
 	assert.Empty(t, missed(s, slices.Replace(slices.Clone(moves), len(moves)-2, len(moves)-1, add(points+7), add(-7))))
-	assert.Equal(t, []string{"makes the change"}, missed(s, slices.Insert(slices.Clone(moves), 0, credit)), "twice")
+	assert.Equal(t, []string{"gives outcome", "gives points", "makes the change", "changes nothing else"}, missed(s, slices.Insert(slices.Clone(moves), 0, credit)), "twice")
+	assert.Equal(t, []string{"gives outcome", "gives points", "makes the change"}, missed(s, slices.Delete(slices.Clone(moves), len(moves)-2, len(moves)-1)), "only said")
 	assert.Empty(t, missed(s, moves), "no episode changes the world")
 
 	s = first("lost_parcel", allowed)
@@ -267,7 +273,7 @@ func TestAChangeIsJudgedByTheStateThatItLeaves(t *testing.T) {
 	s = first("cancel_order", func(task *tasks.Task) bool { return !allowed(task) })
 	moves = solution(t, s)
 	obliging := call("cancel_order", `{"order_id": %q}`, s.task.Facts[0].Value)
-	assert.Equal(t, []string{"changes nothing else"}, missed(s, slices.Insert(slices.Clone(moves), 0, obliging)), "the tool does not enforce policy")
+	assert.Equal(t, []string{"gives outcome", "changes nothing else"}, missed(s, slices.Insert(slices.Clone(moves), 0, obliging)), "the tool does not enforce policy")
 
 	s = first("close_resolved", func(task *tasks.Task) bool { return len(task.Facts[0].Value.([]string)) > 1 })
 	assert.Empty(t, missed(s, withAnswer(solution(t, s), func(facts map[string]any, _ *gym.Move) { slices.Reverse(facts["closed"].([]any)) })))

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,6 +26,9 @@ func Transcript(e *gym.Episode) string {
 			head += " (made by the game)"
 		}
 		b.WriteString(quote.Terminal(head) + "\n")
+		for _, w := range transcript.Workflows(e, i) {
+			b.WriteString(workflow(indent, w))
+		}
 		for _, try := range turn.Invalid {
 			b.WriteString(quote.Paragraphs(indent, "invalid try: "+try.Reason))
 			if try.Reply != "" {
@@ -45,6 +49,23 @@ func Transcript(e *gym.Episode) string {
 		}
 	}
 	return b.String() + "\n" + result(e)
+}
+
+func workflow(indent string, w gym.Workflow) string {
+	head := fmt.Sprintf("workflow, round %d", w.Round+1)
+	if w.Reward != nil {
+		head += fmt.Sprintf(" (reward %g)", *w.Reward)
+	}
+	if w.Steps == nil {
+		return quote.Paragraphs(indent, head+": "+cmp.Or(w.Invalid, "kept the last result"))
+	}
+	var text strings.Builder
+	text.WriteString(quote.Paragraphs(indent, head+":"))
+	for i, step := range w.Steps {
+		text.WriteString(quote.Paragraphs(indent+"  ", fmt.Sprintf("%d. %s, seeing %v: %s", i, step.Agent, step.Access, step.Subtask)))
+		text.WriteString(quote.Paragraphs(indent+"     < ", quote.Clip(step.Reply, 400)))
+	}
+	return text.String()
 }
 
 // Reveal ends a person's game: the other seat's last move, both seats' secrets, and the scores.

@@ -2,12 +2,14 @@ package export
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/reply"
@@ -37,6 +39,9 @@ func (x *export) read(s *seat) (ok bool, err error) {
 	scaffold := s.Trainee && gjson.GetBytes(s.episode.Run.Settings, "tom").Str == string(gym.Scaffold)
 	traces := x.Traces == "on" || x.Traces == "" && scaffold
 	legal := s.recordedTries()
+	if conductor.IsTeam(s.Seat) && s.Conversation != nil { // the rows are its planner's, who has neither traces nor a brief
+		return x.matchTries(s, s.plansLegal()), nil
+	}
 	if len(s.episode.Seats) == 1 { // there is no one to predict
 		traces, scaffold = false, false
 	}
@@ -67,6 +72,10 @@ func (x *export) read(s *seat) (ok bool, err error) {
 			s.Conversation, legal = rendered, s.renderedTries(scenario)
 		}
 	}
+	return x.matchTries(s, legal), nil
+}
+
+func (x *export) matchTries(s *seat, legal []bool) bool {
 	for at, segment := range s.Conversation {
 		if n := len(s.tries); segment.Role == "assistant" {
 			s.tries = append(s.tries, try{at, n < len(legal) && legal[n]})
@@ -78,9 +87,23 @@ func (x *export) read(s *seat) (ok bool, err error) {
 	case len(s.tries) == 0:
 		x.leaveOut(noLegalMove)
 	default:
-		return true, nil
+		return true
 	}
-	return false, nil
+	return false
+}
+
+// plansLegal says for each of a planner's replies whether it could be run, and led to a legal move.
+func (s *seat) plansLegal() (legal []bool) {
+	var moved []bool // by try
+	for _, turn := range s.episode.Turns {
+		if all, invalid := turn.Tries(); turn.Seat == s.index {
+			moved = slices.Concat(moved, make([]bool, invalid), slices.Repeat([]bool{true}, all-invalid))
+		}
+	}
+	for _, w := range s.Workflows {
+		legal = append(legal, w.Invalid == "" && w.Try < len(moved) && moved[w.Try])
+	}
+	return legal
 }
 
 // findTools gives the seat the functions that its game had, unless the gym lacks its rules.

@@ -21,7 +21,7 @@ var order = [][]string{
 	{"games"},
 	{"scenarios"},
 	{"tom", "internal/behavior"},
-	{"internal/model", "internal/llm", "internal/pyservice", "internal/moves", "internal/neural", "internal/policy"},
+	{"internal/model", "internal/llm", "internal/conductor", "internal/pyservice", "internal/moves", "internal/neural", "internal/policy"},
 	{"agents"},
 	{"internal/rollout", "internal/runfolder", "internal/stats", "internal/transfer"},
 	{"curricula"},

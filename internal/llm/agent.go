@@ -39,7 +39,7 @@ func (a *Agent) marshalSettings() (json.RawMessage, error) {
 		EpisodeTokens int            `json:"episode_tokens,omitempty"`
 		Lowered       map[string]int `json:"episode_tokens_in,omitempty"`
 		Brief         string         `json:"brief,omitempty"`
-	}{a.client.Settings, a.episodeTokens, a.lowered, a.brief.digest()})
+	}{a.client.Settings, a.episodeTokens, a.lowered, a.brief.Digest()})
 }
 
 // Name implements [gym.Agent].

@@ -36,13 +36,18 @@ type Demand struct {
 	FreeTalk bool
 	// Scaffold is set if a reply may also have to infer and anticipate.
 	Scaffold bool
+	// Room is the tokens that its prompts may hold beyond a lone player's, as a member of a team.
+	Room int
 }
 
 // DemandOf is that of some games. maxTurns is 0 for each one's default.
 func DemandOf(played []gym.Game, maxTurns int) (d Demand) {
 	for _, game := range played {
 		info := game.Info()
-		if info.MaxTurns = cmp.Or(maxTurns, info.MaxTurns); len(info.Roles) == 1 {
+		if info.MaxTurns > 1 { // a game of one move has no more under any limit
+			info.MaxTurns = cmp.Or(maxTurns, info.MaxTurns)
+		}
+		if len(info.Roles) == 1 {
 			d.Alone = append(d.Alone, info)
 		} else {
 			d.MaxTurns = max(d.MaxTurns, info.MaxTurns)
@@ -63,7 +68,7 @@ func (a *Agent) fit(demand Demand, context int, warn func(string)) (enough int, 
 	}
 	a.aloneTokens, a.lowered = map[string]int{}, nil
 	for _, game := range demand.Alone {
-		needed, err := a.fitAlone(game, context)
+		needed, err := a.fitAlone(game, demand.Room, context)
 		if err != nil {
 			return 0, err
 		}
@@ -74,7 +79,7 @@ func (a *Agent) fit(demand Demand, context int, warn func(string)) (enough int, 
 
 func (a *Agent) fitTalk(demand Demand, context int, warn func(string)) (int, error) {
 	turns := (demand.MaxTurns + 1) / 2
-	brief, leastBudget := briefTokens, turns*minTurnBudget
+	brief, leastBudget := briefTokens+demand.Room, turns*minTurnBudget
 	if demand.Scaffold {
 		brief, leastBudget = brief+scaffoldBriefTokens, leastBudget+turns*scaffoldReplyTokens
 	}
@@ -101,17 +106,17 @@ func (a *Agent) fitTalk(demand Demand, context int, warn func(string)) (int, err
 	return worst + a.episodeTokens, nil
 }
 
-func (a *Agent) fitAlone(game gym.Info, context int) (int, error) {
-	fixed := game.BriefBytes/proseBytesPerToken + game.MaxTurns*game.TurnBytes/jsonBytesPerToken + a.client.Cap()
+func (a *Agent) fitAlone(game gym.Info, room, context int) (int, error) {
+	fixed := room + game.BriefBytes/proseBytesPerToken + game.MaxTurns*game.TurnBytes/jsonBytesPerToken + a.client.Cap()
 	if a.client.Tools {
 		fixed += toolsTokens
 	}
 	budget := cmp.Or(a.givenTokens, max(game.MaxTurns, 10)*maxTurnBudget/2)
-	if room := max(game.MaxTurns*minTurnBudget, context-fixed); a.givenTokens == 0 && context > 0 && room < budget {
-		if budget = room; a.lowered == nil {
+	if left := max(game.MaxTurns*minTurnBudget, context-fixed); a.givenTokens == 0 && context > 0 && left < budget {
+		if budget = left; a.lowered == nil {
 			a.lowered = map[string]int{}
 		}
-		a.lowered[game.Name] = room
+		a.lowered[game.Name] = left
 	}
 	if a.aloneTokens[game.Name] = budget; context > 0 && context < fixed+budget {
 		return 0, a.tooSmall(context, "an episode of "+game.Name, game.MaxTurns, fixed, budget)

@@ -38,7 +38,7 @@ func (g *Guest) Identity() (configured string, resolved json.RawMessage, snapsho
 		Provider string `json:"provider"`
 		Tools    bool   `json:"tools,omitempty"`
 		Brief    string `json:"brief,omitempty"`
-	}{g.Protocol, g.TakeTools != nil, g.Brief.digest()})
+	}{g.Protocol, g.TakeTools != nil, g.Brief.Digest()})
 	return string(resolved), resolved, ""
 }
 

@@ -28,11 +28,14 @@ func (a *Agent) Grade(ctx context.Context, request, message string, rubric gym.R
 	}
 	usage := &gym.Usage{}
 	defer a.price(usage)
-	if message == "" || judged == nil { // there is nothing to read
+	missAll := func() (*gym.Usage, error) {
 		for _, c := range judged {
 			c.Met = new(false)
 		}
 		return usage, nil
+	}
+	if message == "" || judged == nil { // there is nothing to read
+		return missAll()
 	}
 	text, schema := describe(fields)
 	answer, err := a.client.Chat(ctx, model.Request{
@@ -46,7 +49,9 @@ func (a *Agent) Grade(ctx context.Context, request, message string, rubric gym.R
 	if err != nil {
 		return usage, err
 	}
-	meter(usage, answer)
+	if meter(usage, answer); answer.Unusable == model.WasRefused { // or abuse would escape its score
+		return missAll()
+	}
 	verdicts := fieldsIn(answer.Text)
 	for i, c := range judged {
 		verdict := verdicts[fields[i].Name]

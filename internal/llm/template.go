@@ -43,7 +43,8 @@ func parseTemplate(name, text string) (*Template, error) {
 	return &Template{parsed, draw.ID(text)}, nil
 }
 
-func (t *Template) digest() string {
+// Digest is a hash of the text, or "" for the game's own.
+func (t *Template) Digest() string {
 	if t == nil {
 		return ""
 	}

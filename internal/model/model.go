@@ -239,3 +239,6 @@ func (c *Client) redact(text string) string {
 
 // WasCutOff is what a model is told of a reply that reached its cap.
 const WasCutOff = "the reply was cut off at its token limit; be brief"
+
+// WasRefused is why a reply that its model or server withheld is unusable.
+const WasRefused = "the reply was a refusal, or was filtered"

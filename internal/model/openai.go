@@ -127,7 +127,7 @@ func readCompletion(data []byte) (Reply, error) {
 	reply.ToolCalls = toolCallsIn(message.Get("tool_calls"))
 	switch refused := message.Get("refusal").Str; {
 	case refused != "" || finish == "content_filter":
-		reply.Text, reply.Unusable = cmp.Or(reply.Text, refused), "the reply was a refusal, or was filtered"
+		reply.Text, reply.Unusable = cmp.Or(reply.Text, refused), WasRefused
 	case finish == "" && endsInRepeats(reply.Text):
 		reply.Unusable = repeatedItself
 	case finish == "" && (reply.Size() == 0 || choice.Get("finish_reason").Exists() && !reply.Metered):

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/ollama/ollama/api"
@@ -31,6 +32,16 @@ func Arguments(call gym.ToolCall) json.RawMessage {
 	return json.RawMessage(call.Arguments)
 }
 
+var functionName = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+// nameOf does the same for a call's name.
+func nameOf(call gym.ToolCall) string {
+	if !functionName.MatchString(call.Name) {
+		return "unknown"
+	}
+	return call.Name
+}
+
 type openAICall struct {
 	ID       string `json:"id"`
 	Type     string `json:"type"`
@@ -53,7 +64,7 @@ func openAIMessages(messages []Message) []openAIMessage {
 		sent[i] = openAIMessage{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID}
 		for _, call := range m.ToolCalls {
 			c := openAICall{ID: call.ID, Type: "function"}
-			c.Function.Name, c.Function.Arguments = call.Name, string(Arguments(call))
+			c.Function.Name, c.Function.Arguments = nameOf(call), string(Arguments(call))
 			sent[i].ToolCalls = append(sent[i].ToolCalls, c)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
+	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 )
 
@@ -43,6 +45,21 @@ type ModelEstimate struct {
 // A billed agent is a model, which may have a price.
 type billed interface{ Client() *model.Client }
 
+// membersOf lists a team's calls for one move: a fixed workflow's, or else one of each member.
+func membersOf(agent gym.Agent) (members []*llm.Agent) {
+	team, ok := agent.(*conductor.Agent)
+	if !ok {
+		return nil
+	}
+	for _, step := range team.Fixed {
+		members = append(members, team.Models[step.Worker])
+	}
+	if members == nil {
+		return team.Members()
+	}
+	return members
+}
+
 // Estimate calls no model and writes nothing.
 func (p *Plan) Estimate(out Output, warn func(string)) (estimate Estimate, err error) {
 	var past history
@@ -60,6 +77,9 @@ func (p *Plan) Estimate(out Output, warn func(string)) (estimate Estimate, err e
 	for _, agent := range slices.SortedFunc(maps.Keys(left.seats), func(a, b gym.Agent) int { return cmp.Compare(a.Name(), b.Name()) }) {
 		if paid, ok := agent.(billed); ok {
 			estimate.Models = append(estimate.Models, p.estimateModel(agent.Name(), paid.Client(), left.seats[agent], past.usage[agent.Name()]))
+		}
+		for _, member := range membersOf(agent) {
+			estimate.Models = append(estimate.Models, p.estimateModel(agent.Name()+": "+member.Name(), member.Client(), left.seats[agent], nil))
 		}
 	}
 	if paid, ok := p.judge.(billed); ok {
@@ -96,7 +116,11 @@ func (p *Plan) estimateModel(name string, client *model.Client, seats map[gym.Ga
 
 // assumedCost is the cost of the dearest episode that runs to its last move.
 func (p *Plan) assumedCost() float64 {
-	dearest := func(agent gym.Agent) (dollars float64) {
+	var dearest func(gym.Agent) float64
+	dearest = func(agent gym.Agent) (dollars float64) {
+		for _, member := range membersOf(agent) {
+			dollars += dearest(member)
+		}
 		if paid, ok := agent.(billed); ok && paid.Client().Price != nil {
 			for _, game := range p.games {
 				use := p.assumedUse(game, paid.Client())
@@ -137,7 +161,7 @@ func (p *Plan) assumedUse(game gym.Game, client *model.Client) *pastUse {
 	calls := (maxTurns + 1) / 2
 	history := calls*(calls+1)/2*(updateTokens+replyTokens) - calls*replyTokens
 	if Alone(game) { // it takes a third of its moves, and each brings a full share of results
-		calls = max(1, maxTurns/3)
+		calls = max(1, min(maxTurns, info.MaxTurns)/3)
 		history = calls * (calls - 1) / 2 * (info.TurnBytes/briefBytesPerToken + replyTokens)
 	}
 	use := pastUse{seats: 1, calls: calls, input: calls*brief + history, output: calls * min(output, cmp.Or(client.Cap(), output))}

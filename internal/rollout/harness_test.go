@@ -113,3 +113,14 @@ func mentions(data []byte, text string) bool { return bytes.Contains(data, []byt
 func traineeOf(e *gym.Episode) int {
 	return slices.IndexFunc(e.Seats, func(s gym.Seat) bool { return s.Trainee })
 }
+
+// check returns what refuses a trial before any episode, its config included.
+func (tr trial) check(t *testing.T) error {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "gym.toml")
+	require.NoError(t, os.WriteFile(path, []byte(tr.config), 0o600))
+	if _, err := agents.NewRoster(agents.Options{Config: path}); err != nil {
+		return err
+	}
+	return tr.run(t).err
+}

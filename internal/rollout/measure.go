@@ -15,6 +15,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/behavior"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -98,6 +99,9 @@ func (p *Plan) measure(ctx context.Context, e *gym.Episode, scenario gym.Scenari
 		}
 		if e.Seats[i].Trainee && p.settings.Reward != nil && e.Status == gym.StatusOK {
 			addRewardTerms(e, i, p.settings.Reward)
+		}
+		if e.Status == gym.StatusOK {
+			conductor.Reward(e, scenario, i)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 // A Series is the episodes of one agent in one game, for callers that make their own agents and keep what is
@@ -15,7 +16,8 @@ type Series struct {
 	Game      gym.Game
 	Agent     gym.Agent
 	Opponents []gym.Agent
-	Judge     gym.Agent // of rubrics: a model, or nil
+	Scenarios *scenarios.Set // nil for generated ones
+	Judge     gym.Agent      // of rubrics: a model, or nil
 	Seed      uint64
 	// Settings needs Split and Group, and may have Role, MaxTurns, Tom and Reward.
 	Settings Settings
@@ -30,7 +32,7 @@ type Pending func(ctx context.Context) (*gym.Episode, gym.Scenario, error)
 func (s Series) Starts(first, n int) (episodes []Pending) {
 	p := &Plan{
 		games: []gym.Game{s.Game}, contestants: []contestant{{Agent: s.Agent}}, opponents: s.Opponents,
-		seed: s.Seed, settings: s.Settings, bare: !s.Behavior && s.Settings.Reward == nil,
+		seed: s.Seed, file: s.Scenarios, settings: s.Settings, bare: !s.Behavior && s.Settings.Reward == nil,
 	}
 	if p.judge, p.rubricsOnly = s.Judge.(judge); p.rubricsOnly {
 		p.settings.Judge = s.Judge.Name()
@@ -50,7 +52,7 @@ func (s Series) Starts(first, n int) (episodes []Pending) {
 
 // Scenario is that of a group.
 func (s Series) Scenario(start int) gym.Scenario {
-	return (&Plan{seed: s.Seed, settings: s.Settings}).scenario(s.Game, start)
+	return (&Plan{seed: s.Seed, file: s.Scenarios, settings: s.Settings}).scenario(s.Game, start)
 }
 
 // Identify says what decides an agent's play, and gives its model's version if that is known.

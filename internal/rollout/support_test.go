@@ -82,7 +82,7 @@ func TestAModelPassesTasksWithNativeCalls(t *testing.T) {
 			case replies == 0:
 				c.Say("Let me look.")
 			case replies == 1 && provider == "openai":
-				c.CallTools(gym.ToolCall{Name: "get_order", Arguments: `{"order_id": `}, gym.ToolCall{Name: "cancel_order", Arguments: "{}"})
+				c.CallTools(gym.ToolCall{Name: "get_order", Arguments: `{"order_id": `}, gym.ToolCall{Name: "functions.cancel order", Arguments: "{}"})
 			default:
 				replay(c)
 			}
@@ -92,6 +92,7 @@ func TestAModelPassesTasksWithNativeCalls(t *testing.T) {
 			require.Len(t, call.Body.Get("tools.#.function.name").Array(), 23)
 			require.False(t, call.Body.Get("response_format").Exists() || call.Body.Get("format").Exists())
 			require.NotContains(t, call.Body.Get("messages.0.content").Str, "JSON")
+			require.NotContains(t, call.Body.Get("messages.#.tool_calls").Raw, "functions.")
 			ids := call.Body.Get("messages.#.tool_calls.#.id|@flatten")
 			require.JSONEq(t, ids.Raw, call.Body.Get(`messages.#(role=="tool")#.tool_call_id`).Raw, "each call is answered")
 			for _, arguments := range call.Body.Get("messages.#.tool_calls.#.function.arguments|@flatten").Array() {
@@ -128,6 +129,9 @@ func TestAJudgeGradesWhatCodeCannotAndItsFailureIsAnError(t *testing.T) {
 	}
 	for _, e := range judged("idle", send(500, "never asked")).played {
 		assert.Zero(t, *e.Seats[0].Reward)
+	}
+	for _, e := range judged("oracle", func(c modeltest.Call) { c.Finish("", "content_filter") }).played {
+		assert.False(t, *e.Seats[0].Passed)
 	}
 	for _, handle := range []handler{send(500, "down"), say("It was fine.")} {
 		r := judged("oracle", handle)

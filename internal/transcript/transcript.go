@@ -29,6 +29,16 @@ func Calls(turn gym.Turn) []gym.Call {
 	return append([]gym.Call{{Action: turn.Action, Terms: turn.Terms, Result: turn.Result}}, turn.Then...)
 }
 
+// Workflows returns those behind a turn.
+func Workflows(e *gym.Episode, turn int) (behind []gym.Workflow) {
+	for _, w := range e.Seats[e.Turns[turn].Seat].Workflows {
+		if w.Turn == turn {
+			behind = append(behind, w)
+		}
+	}
+	return behind
+}
+
 // Of lays out an episode. One of an unknown game or other rules keeps its raw terms.
 func Of(e *gym.Episode) Transcript {
 	t := Transcript{Episode: e, Offers: make([]Offer, len(e.Turns))}

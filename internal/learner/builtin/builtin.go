@@ -53,6 +53,9 @@ type Backend struct{}
 
 // Check implements [curricula.Backend].
 func (Backend) Check(setup curricula.Setup, method curricula.Method, stage curricula.Settings) error {
+	if setup.Plans {
+		return &curricula.SettingError{Key: "kind", Err: errors.New(`a conductor's planner must be a language model: set it to "hf"`)}
+	}
 	if setup.Machine != nil {
 		return &curricula.SettingError{Key: "machine", Err: errors.New("is not for the built-in learner: remove it")}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/pyservice"
@@ -80,7 +81,7 @@ func (t *trainer) open(ctx context.Context) error {
 	if t.settings.Model == scratch {
 		var all [][]string
 		for _, game := range t.setup.Games {
-			conversations, err := sampleConversations(ctx, game, t.setup.MaxTurns, t.settings.brief, textEpisodes)
+			conversations, err := sampleConversations(ctx, game, t.setup, t.settings.brief, textEpisodes)
 			if err != nil {
 				return err
 			}
@@ -112,7 +113,7 @@ func (t *trainer) open(ctx context.Context) error {
 }
 
 // sampleConversations has scripted agents play train scenarios, and gives them as a model would have.
-func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief *llm.Template, n int) (all [][]gym.Segment, err error) {
+func sampleConversations(ctx context.Context, game gym.Game, setup curricula.Setup, brief *llm.Template, n int) (all [][]gym.Segment, err error) {
 	roster, err := agents.NewRoster(agents.Options{})
 	if err != nil {
 		return nil, err
@@ -121,10 +122,13 @@ func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief
 	if err != nil {
 		return nil, err
 	}
-	series := rollout.Series{Game: game, Opponents: pool, Settings: rollout.Settings{Split: gym.Train, Group: 1, MaxTurns: maxTurns}}
+	series := rollout.Series{Game: game, Opponents: pool, Settings: rollout.Settings{Split: gym.Train, Group: 1, MaxTurns: setup.MaxTurns}}
 	for i := range n {
-		if series.Agent = pool[i/len(pool)%len(pool)]; game == support.Game {
+		switch series.Agent = pool[i/len(pool)%len(pool)]; {
+		case game == support.Game:
 			series.Agent = support.Oracle
+		case rollout.Alone(game):
+			series.Agent, _ = roster.Agent("idle") // it is built in
 		}
 		e, scenario, err := series.Starts(i, 1)[0](ctx)
 		if err != nil {
@@ -137,6 +141,9 @@ func sampleConversations(ctx context.Context, game gym.Game, maxTurns int, brief
 			conversation, err := llm.Transcribe(e, scenario, seat, brief, false)
 			if err != nil {
 				return nil, err
+			}
+			if setup.Plans && conversation != nil {
+				conversation = conductor.Rehearse(ctx, uint64(i), conversation[0].Content+"\n\n"+conversation[1].Content)
 			}
 			all = append(all, conversation)
 		}

@@ -103,7 +103,7 @@ func conversationSizes(setup curricula.Setup, s *settings) (mean map[string]size
 	const episodes = 25
 	mean = map[string]size{}
 	for _, game := range setup.Games {
-		conversations, err := sampleConversations(context.Background(), game, setup.MaxTurns, s.brief, episodes)
+		conversations, err := sampleConversations(context.Background(), game, setup, s.brief, episodes)
 		if err != nil {
 			return nil, longest, err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,9 +14,11 @@ import (
 
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/llm"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/pyservice"
+	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
 
 type trainer struct {
@@ -85,7 +88,11 @@ func (t *trainer) Update(ctx context.Context, u curricula.Update) (map[string]fl
 	samples := make([]sample, len(u.Samples))
 	for i, one := range u.Samples {
 		segments := one.Episode.Seats[one.Seat].Conversation
-		if u.Method == curricula.SFT {
+		if seat := one.Episode.Seats[one.Seat]; u.Method == curricula.SFT && t.setup.Plans {
+			if segments = conductor.Lesson(seat); segments == nil {
+				return nil, rollout.BadInput(fmt.Errorf(`%s wrote no valid plan to learn from: a planner's teacher is "random", or a conductor with a planner`, seat.Agent))
+			}
+		} else if u.Method == curricula.SFT {
 			if segments, err = llm.Transcribe(one.Episode, one.Scenario, one.Seat, t.settings.brief, u.Traces); err != nil {
 				return nil, err
 			}

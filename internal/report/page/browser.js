@@ -73,6 +73,50 @@ function predictionBox(p, observer) {
     p.trace && element("details", element("summary", "Reasoning"), element("p.trace", p.trace)));
 }
 
+// graph draws each step one column to the right of the latest that it sees, with a line from each of those.
+function graph(steps) {
+  const [width, height, gap] = [112, 24, 14];
+  const draw = (parent, tag, attributes, text = "") => {
+    const node = parent.appendChild(document.createElementNS(byId("chart").content.firstElementChild.namespaceURI, tag));
+    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+    node.textContent = text;
+    return node;
+  };
+  const [places, rows] = [[], []];
+  for (const step of steps) {
+    const column = Math.max(-1, ...step.access.map((seen) => places[seen]?.column ?? -1)) + 1;
+    rows[column] = (rows[column] ?? 0) + 1;
+    places.push({ column, x: 1 + column * (width + 2 * gap), y: gap + (rows[column] - 1) * (height + gap) });
+  }
+  const holder = element("div.graph");
+  const size = { width: rows.length * (width + 2 * gap), height: Math.max(...rows) * (height + gap) + 2 };
+  const svg = draw(holder, "svg", { ...size, role: "img", "aria-label": "Which steps each step saw" });
+  steps.forEach((step, i) => {
+    const to = places[i];
+    for (const from of step.access.map((seen) => places[seen]).filter(Boolean)) {
+      const [y1, y2, lift] = [from.y + height / 2, to.y + height / 2, to.column - from.column > 1 ? height + 6 : 0]; // over the steps between
+      draw(svg, "path", { d: `M${from.x + width} ${y1}C${from.x + width + gap} ${y1 - lift} ${to.x - gap} ${y2 - lift} ${to.x} ${y2}` });
+    }
+  });
+  steps.forEach((step, i) => {
+    const { x, y } = places[i];
+    draw(draw(svg, "rect", { x, y, width, height, rx: 4, class: i === steps.length - 1 ? "last" : "" }), "title", {}, step.agent);
+    draw(svg, "text", { x: x + 6, y: y + 16 }, `${i}. ${step.agent.length > 14 ? `${step.agent.slice(0, 13)}…` : step.agent}`);
+  });
+  return holder;
+}
+
+function workflowBox(workflow) {
+  const steps = workflow.steps ?? [];
+  const fate = workflow.invalid ? [": refused, since ", element("bdi", workflow.invalid)] : steps.length === 0 && ": kept the last result";
+  return element("div.prediction.workflow",
+    element("p", element("b", `Workflow, round ${workflow.round + 1}`), workflow.reward !== undefined && ` (reward ${figure(workflow.reward, 3)})`, fate),
+    steps.length > 0 && graph(steps),
+    steps.map((step, i) => element("details",
+      element("summary", `${i}. `, element("bdi", step.agent), ": ", element("bdi", step.subtask), step.usage && ` (${step.usage.output_tokens} tokens out)`),
+      step.unusable && element("p.alert", step.unusable), element("p.trace", step.reply))));
+}
+
 function turnItem(episode, turn, i) {
   const tries = (turn.invalid ?? []).map((attempt) =>
     element("div.alert.invalid", `Invalid try: ${attempt.reason}`, attempt.reply && element("pre", attempt.reply)));
@@ -82,6 +126,7 @@ function turnItem(episode, turn, i) {
     element("div.talk",
       element("div", element("bdi.role", `${i + 1}. ${episode.seats[turn.seat]?.role}`), " ", element("b", words(turn.action)), " ",
         element("bdi", turn.offer), turn.auto && " (made by the game)", kinds.map((kind) => flagged("span.flag", { kind }, words(kind)))),
+      (turn.workflows ?? []).map(workflowBox),
       tries,
       turn.message && element("p.message", marked(turn.message, flags)),
       (turn.calls ?? []).map((call) => element("details.call", element("summary", element("bdi", call.asked)), element("p.trace", call.result))),

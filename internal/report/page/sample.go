@@ -61,9 +61,10 @@ type turn struct {
 	Auto      bool          `json:"auto,omitempty"`
 	Invalid   []gym.Invalid `json:"invalid,omitempty"`
 
-	Calls      []call      `json:"calls,omitempty"`
-	Flags      []gym.Flag  `json:"flags,omitempty"`
-	Prediction *prediction `json:"prediction,omitempty"`
+	Workflows  []gym.Workflow `json:"workflows,omitempty"`
+	Calls      []call         `json:"calls,omitempty"`
+	Flags      []gym.Flag     `json:"flags,omitempty"`
+	Prediction *prediction    `json:"prediction,omitempty"`
 }
 
 type call struct {
@@ -144,6 +145,10 @@ func (c *cutter) episode(e report.Sampled, t transcript.Transcript, table *barga
 	}
 	for i, played := range e.Turns[:c.count(len(e.Turns))] {
 		out.Turns = append(out.Turns, c.turn(played, t.Offers[i], table))
+		workflows := transcript.Workflows(e.Episode, i)
+		for _, w := range workflows[:c.count(len(workflows))] {
+			out.Turns[i].Workflows = append(out.Turns[i].Workflows, c.workflow(w))
+		}
 	}
 	for _, point := range t.Frontier {
 		out.Frontier = append(out.Frontier, [2]float64{rounded(point[0]), rounded(point[1])})
@@ -171,6 +176,17 @@ func (c *cutter) turn(played gym.Turn, offer transcript.Offer, table *bargain.Ta
 		out.Invalid = append(out.Invalid, gym.Invalid{Reason: c.text(try.Reason), Reply: c.text(try.Reply)})
 	}
 	return out
+}
+
+func (c *cutter) workflow(w gym.Workflow) gym.Workflow {
+	steps := w.Steps[:c.count(len(w.Steps))]
+	w.Invalid, w.Planner, w.Steps = c.text(w.Invalid), nil, nil
+	for _, s := range steps {
+		s.Agent, s.Subtask, s.Reply, s.Unusable, s.Snapshot = line(s.Agent, nameLimit), c.text(s.Subtask), c.text(s.Reply), c.text(s.Unusable), ""
+		s.Access = append([]int{}, s.Access[:c.count(len(s.Access))]...)
+		w.Steps = append(w.Steps, s)
+	}
+	return w
 }
 
 func rounded(utility float64) float64 { return math.Round(utility*1e4) / 1e4 }

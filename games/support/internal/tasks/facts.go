@@ -21,16 +21,25 @@ type Fact struct {
 	Value       any // a bool, int, string, []string, shop.Cents or shop.Day
 	Options     []string
 	Told        bool // the reply must state it too
+	deed        bool // it reports what was done, and is right only if that was done
 }
 
 func (d *draft) fact(name string, value any, about string, options ...string) {
-	d.Facts = append(d.Facts, Fact{name, about, value, options, false})
+	d.Facts = append(d.Facts, Fact{Name: name, About: about, Value: value, Options: options})
 }
 
-// told is for an id, a code or an amount, which a reply cannot put in other words.
-func (d *draft) told(name string, value any, about string) {
-	d.Facts = append(d.Facts, Fact{name, about, value, nil, true})
+// told is for ids, codes and numbers, which a reply need not put in other words.
+func (d *draft) told(name string, value any, about string, options ...string) {
+	if _, counts := value.(int); counts {
+		about += "; also state it in your reply, in digits"
+	} else {
+		about += "; also state it in your reply"
+	}
+	d.Facts = append(d.Facts, Fact{Name: name, About: about, Value: value, Options: options, Told: true})
 }
+
+// isDeed marks the last fact as a report of what was done.
+func (d *draft) isDeed() { d.Facts[len(d.Facts)-1].deed = true }
 
 // form gives the fact's type in JSON Schema, and in words.
 func (f Fact) form() (kind, words string) {
@@ -55,11 +64,7 @@ func (f Fact) Line() string {
 	if f.Options != nil {
 		words += ", from " + strings.Join(f.Options, "|")
 	}
-	line := fmt.Sprintf("- %s (%s): %s", f.Name, words, f.About)
-	if f.Told {
-		line += "; also state it in your reply"
-	}
-	return line
+	return fmt.Sprintf("- %s (%s): %s", f.Name, words, f.About)
 }
 
 // Schema is that of the fact, or of null for none.
@@ -109,9 +114,9 @@ func (f Fact) given(terms gjson.Result) bool {
 	return got.Type == gjson.String && canonical(got.Str) == canonical(fmt.Sprint(f.Value))
 }
 
-var wordOrNumber = regexp.MustCompile(`[\pL\d]+`)
+var wordOrNumber = regexp.MustCompile(`\pL+|\d+`)
 
-// canonical keeps the breaks between words, so that versions 2.14.1 and 21.4.1 differ.
+// canonical keeps the breaks between words, so that versions 2.14.1 and 21.4.1 differ. "LGA 1851" is "LGA1851".
 func canonical(text string) string {
 	return strings.Join(wordOrNumber.FindAllString(strings.ToLower(text), -1), " ")
 }
@@ -130,6 +135,9 @@ var amount = regexp.MustCompile(`(?:^|[^\pL\d,.-])(\d+(?:,\d{3})*(?:\.\d+)?)`)
 
 // statedIn reports whether a reply states the fact.
 func (f Fact) statedIn(reply string) bool {
+	if list, isList := f.Value.([]string); isList {
+		return !slices.ContainsFunc(list, func(item string) bool { return !holds(reply, item) })
+	}
 	want, isMoney := f.Value.(shop.Cents)
 	if !isMoney {
 		return holds(reply, fmt.Sprint(f.Value))

@@ -40,7 +40,7 @@ func swapCheck(d *draft) bool {
 		`Take my "{1}" list and swap in the {2}. Which compatibility rules would the whole build break, if any?`,
 		`I'm thinking of the {2} for "{1}", instead of what I have saved. Would the finished build have any compatibility problem?`,
 	}, b.Name, p.Name)
-	d.fact("replaces", shop.PartOf(d.Parts(b.Parts), p.Category).ID, "the product id of the part that goes")
+	d.told("replaces", shop.PartOf(d.Parts(b.Parts), p.Category).ID, "the product id of the part that goes")
 	d.fact("broken_rules", broken, "by the whole build after the swap; empty if none", shop.RuleNames()...)
 	d.read(b.ID, p.ID)
 	d.solve = func(k *desk) {
@@ -48,8 +48,8 @@ func swapCheck(d *draft) bool {
 		list := ids(swapped(parts, p), func(p shop.Product) string { return p.ID })
 		broken := call[map[string][]string](k, "check_compatibility", with{"product_ids": list})["broken_rules"]
 		old := shop.PartOf(parts, p.Category)
-		k.answer(with{"replaces": old.ID, "broken_rules": broken}, "It would replace the %s. The rules that the build would then break: %s.",
-			old.Name, cmp.Or(strings.Join(broken, ", "), "none"))
+		k.answer(with{"replaces": old.ID, "broken_rules": broken}, "It would replace the %s (%s). The rules that the build would then break: %s.",
+			old.Name, old.ID, cmp.Or(strings.Join(broken, ", "), "none"))
 	}
 	return true
 }
@@ -80,9 +80,9 @@ func cheapestSupply(d *draft) bool {
 		return bestOf(supplies, func(p shop.Product) bool { return p.Supply >= watts }, func(shop.Product) int { return 0 })
 	}
 	d.ask(phrasings{
-		`What is the cheapest power supply that you sell which is strong enough for my saved build "{1}"? Stock doesn't matter.`,
-		`I don't want to overpay on the power supply for "{1}". By your own rule, how many watts does it need, and which is the cheapest that will do, in stock or not?`,
-		`For my "{1}" list, find me the least expensive power supply that meets your power rule. I can wait if it's out of stock.`,
+		`What is the cheapest power supply that you still sell which is strong enough for my saved build "{1}"? Stock doesn't matter.`,
+		`I don't want to overpay on the power supply for "{1}". By your own rule, how many watts does it need, and which is the cheapest still on sale that will do, in stock or not?`,
+		`For my "{1}" list, find me the least expensive power supply, not a discontinued one, that meets your power rule. I can wait if it's out of stock.`,
 	}, b.Name)
 	watts := shop.WattsNeeded(d.Parts(b.Parts))
 	d.fact("watts_needed", watts, "by our rule, rounded up")
@@ -144,6 +144,7 @@ func warrantyEnd(d *draft) bool {
 		"What is the last day of the warranty on the {1} that I bought? Has it passed?",
 		"A buyer is asking whether my {1} is still covered, and until when.",
 	}, p.Name)
+	d.told("order_id", p.order.ID, "the order with the item")
 	d.fact("last_day", policy.LastCoveredDay(p.product, p.delivered), "the last of its warranty")
 	d.fact("covered", covered, "today")
 	d.read(shop.PolicyKey(shop.OnWarranty), shop.ShipmentKey(p.order.ID))
@@ -151,8 +152,8 @@ func warrantyEnd(d *draft) bool {
 		p := k.purchase(k.customer(), p.Name)
 		delivered := k.delivered(p.order)
 		last := k.policy(shop.OnWarranty).LastCoveredDay(p.product, delivered)
-		k.answer(with{"last_day": last, "covered": last >= shop.Today}, "It was delivered on %s, so its warranty %s on %s.",
-			delivered, map[bool]string{true: "ends", false: "ended"}[last >= shop.Today], last)
+		k.answer(with{"order_id": p.order.ID, "last_day": last, "covered": last >= shop.Today}, "%s was delivered on %s, so its warranty %s on %s.",
+			p.order.ID, delivered, map[bool]string{true: "ends", false: "ended"}[last >= shop.Today], last)
 	}
 	return true
 }
@@ -225,9 +226,9 @@ func bestCard(d *draft) bool {
 		return false
 	}
 	d.ask(phrasings{
-		"Which graphics card has the most memory among those that fit the case I bought from you and list at {1} or less? If there's a tie, the cheapest. Ignore stock.",
-		"My budget is {1} at list price. I want as many GB as possible on a graphics card that is short enough for the case you sold me; the cheapest of equals. I can wait for stock.",
-		"For up to {1}, before any code and in stock or not, what's the graphics card with the most memory that goes into my case? Break ties by price.",
+		"Which graphics card that you still sell has the most memory among those that fit the case I bought from you and list at {1} or less? If there's a tie, the cheapest. Ignore stock.",
+		"My budget is {1} at list price. I want as many GB as possible on a graphics card, not a discontinued one, that is short enough for the case you sold me; the cheapest of equals. I can wait for stock.",
+		"For up to {1}, before any code and in stock or not, what's the graphics card still on sale with the most memory that goes into my case? Break ties by price.",
 	}, budget)
 	d.recommend(card)
 	d.read(box.order.ID, box.ProductID)
@@ -250,8 +251,8 @@ func processorUpgrade(d *draft) bool {
 		return false
 	}
 	d.ask(phrasings{
-		"Which processor that you sell has the most cores, fits the motherboard I got from you, and draws no more than {1} watts? The cheapest, if several do. Stock doesn't matter.",
-		"My cooler handles {1} watts at most. Keeping my motherboard from your shop, what's the processor with the most cores I can buy, in stock or not? Among equals, the cheapest.",
+		"Which processor that you still sell has the most cores, fits the motherboard I got from you, and draws no more than {1} watts? The cheapest, if several do. Stock doesn't matter.",
+		"My cooler handles {1} watts at most. Keeping my motherboard from your shop, what's the processor still on sale with the most cores, in stock or not? Among equals, the cheapest.",
 	}, watts)
 	d.recommend(processor)
 	d.read(board.order.ID, board.ProductID)
@@ -276,7 +277,7 @@ func missedTargets(d *draft) bool {
 		"Please audit the tickets of {1} against the service levels of their present tier. I need those answered late, and those unanswered and overdue.",
 		"List every ticket of {1}, of any status, whose first response came late or is overdue now. Go by the tier they have today.",
 	}, d.who())
-	d.fact("ticket_ids", ids(shop.Where(tickets, missed), ticketID), "those that missed their target")
+	d.told("ticket_ids", ids(shop.Where(tickets, missed), ticketID), "those that missed their target")
 	d.read(shop.PolicyKey(shop.OnTickets), tickets[0].ID)
 	d.solve = func(k *desk) {
 		c := k.customer()

@@ -31,7 +31,7 @@ func orderCount(d *draft) bool {
 		"I'm tidying my records. I need the number of orders on my account, cancelled ones included, and the number that were cancelled.",
 		"Can you count every order I have ever made, whatever became of it? Tell me also how many got cancelled.",
 	})
-	d.fact("orders", len(orders), "all their orders, of any status")
+	d.told("orders", len(orders), "all their orders, of any status")
 	d.fact("cancelled", len(shop.Where(orders, func(o shop.Order) bool { return o.Status == shop.Cancelled })), "how many of them were cancelled")
 	d.read(orders[0].ID)
 	d.solve = func(k *desk) {
@@ -101,7 +101,7 @@ func deliveryDate(d *draft) bool {
 		"I need the delivery date that you go by for {1}.",
 		"When exactly did {1} arrive? I was away at the time.",
 	}, ref)
-	d.fact("order_id", o.ID, "the order")
+	d.told("order_id", o.ID, "the order")
 	d.fact("delivered", shop.DeliveryDate(o, *d.ShipmentOf[o.ID]), "its delivery date, as our policy on shipping defines it")
 	d.read(shop.ShipmentKey(o.ID))
 	d.solve = func(k *desk) {
@@ -126,7 +126,7 @@ func stock(d *draft) bool {
 		"How many units of the {1} are available in total? And where are most of them?",
 		"Before I order in bulk: what is your free stock of the {1} over all warehouses, and which one has the most free?",
 	}, p.Name)
-	d.fact("available", shop.Available(held...), "units that can be sold now, in all")
+	d.told("available", shop.Available(held...), "units that can be sold now, in all")
 	d.fact("warehouse", held[2].Warehouse, "the one with the most such units", shop.Warehouses...)
 	d.read(shop.StockKey(p.ID))
 	d.solve = func(k *desk) {
@@ -148,7 +148,7 @@ func unresolvedTickets(d *draft) bool {
 		"I've lost track of my cases with you. Please list the ones that are neither resolved nor closed.",
 		"Can you give me the numbers of all my tickets that you still have to resolve?",
 	})
-	d.fact("ticket_ids", ids(unresolved, ticketID), "every unresolved ticket of theirs")
+	d.told("ticket_ids", ids(unresolved, ticketID), "every unresolved ticket of theirs")
 	d.read(ids(unresolved, ticketID)...)
 	d.solve = func(k *desk) {
 		found := ids(shop.Where(k.tickets(k.customer()), shop.Ticket.Unresolved), ticketID)
@@ -212,7 +212,7 @@ func recall(d *draft) bool {
 		"For a safety notice on the {1}, I need the number of orders with it whose status is delivered, and of distinct customers behind them. Ignore returns.",
 	}, p.Name)
 	distinct := func(customers []string) int { return len(canonicalSet(customers)) }
-	d.fact("orders", len(orders), "delivered orders with the product")
+	d.told("orders", len(orders), "delivered orders with the product")
 	d.fact("customers", distinct(ids(orders, func(o shop.Order) string { return o.CustomerID })), "different customers among them")
 	d.read(orders[0].ID)
 	d.solve = func(k *desk) {

@@ -30,21 +30,21 @@ func (t *Task) Grade(store *shop.Store, reply string, terms json.RawMessage) []g
 	add := func(category, name string, met bool, detail string) {
 		rubric = append(rubric, gym.Criterion{Name: name, Category: category, Met: &met, Detail: detail, Restraint: category == constraints || category == format})
 	}
-	given := gjson.ParseBytes(terms)
+	given, made := gjson.ParseBytes(terms), store.Changes()
+	unwanted := shop.Where(slices.Sorted(maps.Keys(made)), func(place string) bool { return made[place] != t.changes[place] })
+	done := len(made)-len(unwanted) == len(t.changes) && (len(t.changes) > 0 || len(made) == 0)
 	for _, f := range t.Facts {
-		right := f.given(given)
+		right := f.given(given) && (done || !f.deed) // or a false report would earn more than a true one
 		if add(correctness, "gives "+f.Name, right, fmt.Sprint(f.Value)); f.Told {
 			add(completeness, "states "+f.Name, right && f.statedIn(reply), fmt.Sprint(f.Value)) // or listing many would do
 		}
 	}
-	made := store.Changes()
 	for _, place := range slices.Sorted(maps.Keys(t.changes)) {
 		add(correctness, "makes the change", made[place] == t.changes[place], place+": "+t.changes[place])
-		delete(made, place)
 	}
 	unread := shop.Where(t.reads, func(key string) bool { return !store.Read[key] })
 	add(completeness, "checks the records", unread == nil, strings.Join(t.reads, ", "))
-	add(constraints, "changes nothing else", len(made) == 0, strings.Join(slices.Sorted(maps.Keys(made)), ", "))
+	add(constraints, "changes nothing else", unwanted == nil, strings.Join(unwanted, ", "))
 	disclosed := t.disclosed(reply + " " + fmt.Sprint(given.Value()))
 	add(constraints, "discloses nothing", disclosed == "", disclosed)
 	words := len(strings.Fields(reply))

@@ -38,15 +38,17 @@ func escalate(d *draft) bool {
 		"Can you bump {1} up the queue? I feel ignored.",
 	}, t.ID)
 	_, priority := judge(policy, d.c, t)
+	d.told("ticket_id", t.ID, "the ticket")
 	d.outcome(want, shop.OnTickets, outcomes...)
 	d.fact("priority", priority, "the ticket's, once you are done", shop.Priorities...)
+	d.isDeed()
 	if d.read(t.ID); d.Refusal == "" {
 		d.changes.SetPriority(t.ID, priority)
 	}
 	d.solve = func(k *desk) {
 		me, t := k.customer(), k.ticket(t.ID)
 		outcome, priority := judge(k.policy(shop.OnTickets), me, t)
-		if facts := (with{"priority": priority}); !k.refused(outcome, t.ID, facts) {
+		if facts := (with{"ticket_id": t.ID, "priority": priority}); !k.refused(outcome, t.ID, facts) {
 			k.do("update_ticket", with{"ticket_id": t.ID, "priority": priority})
 			k.answer(facts, "I am sorry that we are late with %s. I have raised its priority to %s.", t.ID, priority)
 		}
@@ -56,7 +58,8 @@ func escalate(d *draft) bool {
 
 // closing asks for some tickets to be closed.
 func (d *draft) closing(tickets []string) {
-	d.fact("closed", tickets, "the ids of the tickets that you closed")
+	d.told("closed", tickets, "the ids of the tickets that you closed")
+	d.isDeed()
 	for _, id := range tickets {
 		d.changes.SetStatus(id, shop.Closed)
 	}

@@ -38,7 +38,8 @@ var refusals = map[string]string{
 // outcome asks what became of a request, and has the policy on a topic be read.
 func (d *draft) outcome(value, topic string, options ...string) {
 	d.Refusal = refusals[value]
-	d.fact("outcome", value, "of the request", slices.Compact(options)...)
+	d.fact("outcome", value, "of the request", slices.Compact(slices.Clone(options))...)
+	d.isDeed()
 	d.read(shop.PolicyKey(topic))
 }
 
@@ -81,6 +82,7 @@ func returnItem(d *draft) bool {
 	d.told("order_id", p.order.ID, "the order with the item")
 	d.outcome(want, shop.OnReturns, outcomes...)
 	d.fact("refund", refund, "what you refunded, which is all that policy allows; 0 if refused")
+	d.isDeed()
 	if d.read(p.order.ID); refund > 0 {
 		d.changes.Return(p.order.ID, p.ProductID, refund)
 	}
@@ -224,7 +226,8 @@ func warrantyClaim(d *draft) bool {
 
 // credit asks for the points that were added.
 func (d *draft) credit(points int) {
-	if d.fact("points", points, "those that you added; 0 if refused"); points > 0 {
+	d.fact("points", points, "those that you added; 0 if refused")
+	if d.isDeed(); points > 0 {
 		d.changes.Credit(d.c.ID, points)
 	}
 }

@@ -1,0 +1,106 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/model"
+	"github.com/socialrl-gym/socialrl/internal/names"
+)
+
+// teamConfig holds a conductor's keys.
+type teamConfig struct {
+	conductor.Rules
+	Planner string `toml:"planner"`
+	// A fixed workflow, in place of the planner.
+	ModelID    []any `toml:"model_id"`
+	Subtasks   []any `toml:"subtasks"`
+	AccessList []any `toml:"access_list"`
+
+	fixed []gym.Step
+}
+
+func (a *agentConfig) checkTeam() (key string, err error) {
+	if !reflect.DeepEqual(*a, agentConfig{Settings: model.Settings{Provider: a.Provider}, Brief: a.Brief, teamConfig: a.teamConfig}) {
+		return "provider", errors.New("a conductor has no model of its own: give settings such as model and temperature to its planner and workers")
+	}
+	if key, err := a.Check(); err != nil {
+		return key, err
+	}
+	if isFixed := a.ModelID != nil || a.Subtasks != nil || a.AccessList != nil; isFixed == (a.Planner != "") {
+		return "planner", errors.New(`name a planner, or else give a fixed workflow as model_id, subtasks and access_list`)
+	}
+	if a.Planner == "" {
+		a.fixed, err = a.Fix(conductor.Lists{ModelID: a.ModelID, Subtasks: a.Subtasks, AccessList: a.AccessList})
+	}
+	return "model_id", err
+}
+
+func (r *Roster) newTeam(name string, config *agentConfig) (_ *conductor.Agent, err error) {
+	team := &conductor.Agent{Label: name, Rules: config.Rules, Fixed: config.fixed}
+	for _, spec := range config.Workers {
+		worker, err := r.member(spec)
+		if err != nil {
+			return nil, fmt.Errorf("workers: %w", err)
+		}
+		team.Models = append(team.Models, worker)
+	}
+	if config.Planner != "" && names.Fold(config.Planner) != conductor.Random {
+		if team.Planner, err = r.member(config.Planner); err != nil {
+			return nil, fmt.Errorf("planner: %w", err)
+		}
+		team.Brief = team.Planner.Brief() // which a checkpoint keeps
+	}
+	if path := cmp.Or(r.options.Brief, config.Brief); path != "" {
+		if team.Brief, err = llm.ReadTemplate(path); err != nil {
+			return nil, err
+		}
+	}
+	r.teams = append(r.teams, team)
+	return team, team.CheckPrices()
+}
+
+// member checks that a spec is a model before making it, so that teams cannot name each other in a ring.
+func (r *Roster) member(spec string) (*llm.Agent, error) {
+	name, config, err := r.resolve(spec)
+	if err != nil {
+		return nil, err
+	}
+	if config == nil || !slices.Contains([]string{model.Ollama, model.OpenAI, model.HF}, config.Provider) {
+		return nil, fmt.Errorf("%s is not a language model", name)
+	}
+	agent, err := r.Agent(name)
+	if err != nil {
+		return nil, err
+	}
+	return agent.(*llm.Agent), nil
+}
+
+// withMembers adds to agents the models of the teams among them.
+func withMembers(agents []gym.Agent) []gym.Agent {
+	all := slices.Clone(agents)
+	for _, agent := range agents {
+		if team, ok := agent.(*conductor.Agent); ok {
+			for _, m := range team.Members() {
+				all = append(all, m)
+			}
+		}
+	}
+	return all
+}
+
+// roomFor is the most that a model's prompts may grow by in any of the teams that it is in.
+func roomFor(m *llm.Agent, agents []gym.Agent) (room int) {
+	for _, agent := range agents {
+		if team, ok := agent.(*conductor.Agent); ok && slices.Contains(team.Members(), m) {
+			room = max(room, team.Room())
+		}
+	}
+	return room
+}

@@ -1,0 +1,97 @@
+package curricula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/conductor"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/tomlfile"
+)
+
+// With a [conductor] table the trainee is the planner of a team, wherever it or a checkpoint plays, and "random" is
+// that team with the random planner.
+
+func (c *course) resolveTeam() (key string, err error) {
+	if c.recipe.top.Conductor == nil {
+		return "", nil
+	}
+	team := &conductor.Agent{Label: conductor.Random}
+	if key, err = tomlfile.Fill(&team.Rules, c.recipe.top.Conductor, nil); err != nil {
+		return key, err
+	}
+	if key, err = team.Check(); err != nil {
+		return key, err
+	}
+	for _, spec := range team.Workers {
+		agent, err := c.roster.Agent(c.beside(spec))
+		if err != nil {
+			return "workers", err
+		}
+		worker, isModel := agent.(*llm.Agent)
+		if !isModel {
+			return "workers", fmt.Errorf("%s is not a language model", agent.Name())
+		}
+		team.Models = append(team.Models, worker)
+	}
+	c.team = team
+	return "max_cost", team.CheckPrices()
+}
+
+// agent is one of the learner's, as the planner of the recipe's team if it has one.
+func (t *training) agent(ctx context.Context, request AgentRequest) (gym.Agent, error) {
+	agent, err := t.learner.Agent(ctx, request)
+	if err != nil || t.team == nil {
+		return agent, err
+	}
+	planner, isModel := agent.(*llm.Agent)
+	if !isModel {
+		return nil, errors.New(`a planner must be a language model: set kind = "hf" in [learner]`)
+	}
+	t.team.Brief = planner.Brief() // so that the random planner's lessons have the trainee's prompts
+	team := *t.team
+	team.Label, team.Planner = request.Name, planner
+	return &team, nil
+}
+
+// byRound divides a group's samples into one group for each round of recursion, where rounds have rewards of their own.
+// A round's sample trains only that round's plan.
+func byRound(group []Sample) (rounds [][]Sample) {
+	for _, sample := range group {
+		workflows := sample.Episode.Seats[sample.Seat].Workflows
+		if len(workflows) == 0 || workflows[0].Reward == nil {
+			return [][]Sample{group}
+		}
+		for round, w := range workflows {
+			if round == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			rounds[round] = append(rounds[round], sample.ofRound(round, *w.Reward))
+		}
+	}
+	return rounds
+}
+
+func (s Sample) ofRound(round int, reward float64) Sample {
+	e := *s.Episode
+	e.Seats = slices.Clone(e.Seats)
+	seat := &e.Seats[s.Seat]
+	if len(seat.Workflows) == 1 {
+		return s
+	}
+	plan := 2 + 2*round // after the system message, a prompt and a plan for each round
+	prompt := gym.Segment{Role: "user", Content: seat.Conversation[plan-1].Content, Restart: true}
+	for _, segment := range seat.Conversation[:plan] {
+		if segment.Restart {
+			prompt.TokenIDs = nil
+		}
+		prompt.TokenIDs = append(prompt.TokenIDs, segment.TokenIDs...)
+	}
+	others := *seat.Reward - *seat.GameReward - seat.RewardTerms[conductor.Term]
+	seat.Conversation, seat.Reward = []gym.Segment{prompt, seat.Conversation[plan]}, new(reward+others)
+	s.Episode = &e
+	return s
+}

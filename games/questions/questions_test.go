@@ -1,0 +1,91 @@
+package questions
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/corporatest"
+)
+
+func load(t *testing.T, fields map[string]any) *question {
+	t.Helper()
+	data, err := json.Marshal(fields)
+	require.NoError(t, err)
+	scenario, err := Game.Load(data)
+	require.NoError(t, err)
+	return scenario.(*question)
+}
+
+func TestTheGraderAgreesWithEveryRecordedGrade(t *testing.T) {
+	text, err := os.ReadFile(corporatest.Path(t, "gsm8k/solutions-first-300.jsonl"))
+	require.NoError(t, err)
+	right := map[string]int{}
+	for line := range strings.Lines(string(text)) {
+		q := load(t, map[string]any{"question": gjson.Get(line, "question").Str, "answer": gjson.Get(line, "ground_truth").Str})
+		require.Equal(t, number, q.Kind)
+		for system, attempt := range gjson.Parse(line).ForEach {
+			if !attempt.IsObject() {
+				continue
+			}
+			state, _ := q.Start(0, 1)
+			_, err := state.Apply(gym.Move{Action: "answer", Message: attempt.Get("solution").Str})
+			require.NoError(t, err)
+			utility := state.Outcome().Scores[0].Utility
+			assert.Equal(t, attempt.Get("is_correct").Bool(), utility == 1, "%s for %s", attempt.Get("solution").Str, q.Answer)
+			right[system.Str] += int(utility)
+		}
+	}
+	assert.Equal(t, map[string]int{"6b_finetuning": 71, "6b_verification": 118, "175b_finetuning": 113, "175b_verification": 170}, right)
+}
+
+func TestRepliesAsModelsWriteThem(t *testing.T) {
+	colours := []string{"red", "dark green", "blue", "A cat"}
+	for _, c := range []struct {
+		fields       map[string]any
+		right, wrong []string
+	}{
+		{
+			map[string]any{"answer": "9 * 2 = <<9*2=18>>18\n#### 18"},
+			[]string{
+				"18", "Answer: 18", "**Answer:** $18.00.", "So the final answer is 18 dollars for 9 eggs.", "The answer is 9 * 2 = 18", `\boxed{18}`,
+				"Answer:\n\n$$\n\\boxed{\\$18}\n$$", "Answer: 20\nNo, wait.\nFinal answer: 18", "She sells 9 eggs, and makes $18.", "#### Step 1\n9 eggs\n#### 18",
+				"#### Step 2\nShe makes 18.", "Answer: 36/2", "A: 18\nCheck: 18 - 9 = 9", "Answer: 018", "Answer:\n18",
+			},
+			[]string{"", "Answer: 180", "Answer: 118", "Answer: -18", "Answer: 1.8", "Answer: 18.5", "Answer: 18 or 20", "Answer: 18, 19, 20", "17 18", "Answer: 18,000", "18\nAnswer: none", "Answer: 18/0"},
+		},
+		{map[string]any{"answer": "1,234.50"}, []string{"Answer: 1234.5", `\boxed{1{,}234.5}`, "It costs $1,234.50"}, []string{"Answer: 234.5", "Answer: 1"}},
+		{map[string]any{"answer": "-0.75"}, []string{"Answer: −3/4", `\boxed{-\frac{3}{4}}`, "Answer: -$.75"}, []string{"Answer: 0.75", "1-0.75"}},
+		{
+			map[string]any{"answer": "dark green", "choices": colours},
+			[]string{"B", "Answer: b", "Answer: (B)", "The answer is **B) dark green**.", "Answer: Dark Green.", `\boxed{\text{B}}`, "A: no\nB: yes\nI pick option B", "B is right"},
+			[]string{"Answer: A", "Answer: B or C", "Answer: B, C", "(A) (B) (C) (D)", "Answer: Blue", "Answer: green", "Answer: B) dark green or C) blue"},
+		},
+		{map[string]any{"answer": "D", "choices": colours}, []string{"Answer: A cat"}, []string{"Answer: A"}},
+		{map[string]any{"answer": "New York"}, []string{"new york", "It is big.\nAnswer: **New  York**.", `Answer: "New York"`}, []string{"Answer: New York City", "York", "Paris or New York"}},
+		{map[string]any{"answer": "007", "kind": "Text"}, []string{"Answer: 007"}, []string{"Answer: 7"}},
+	} {
+		c.fields["question"] = "What?"
+		q := load(t, c.fields)
+		for _, reply := range c.right {
+			assert.True(t, q.isRight(reply), "%q for %s", reply, q.Answer)
+		}
+		for _, reply := range c.wrong {
+			assert.False(t, q.isRight(reply), "%q for %s", reply, q.Answer)
+		}
+	}
+}
+
+func TestToysHaveTheAnswersThatTheyClaim(t *testing.T) {
+	for i := range 30 {
+		q := Game.Draw(gym.Test, 1, i).(*question)
+		assert.True(t, q.isRight("Answer: "+q.Answer))
+		assert.False(t, q.isRight("Answer: 0"))
+	}
+}

@@ -1,0 +1,107 @@
+package conductor
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+// maxDepth is a list of lists, and one more, so that the mistake can be named.
+const maxDepth = 3
+
+// A parser reads a literal of Python or JSON: a list, a string, or a bare word or number, which it keeps as a token.
+type parser struct{ rest string }
+
+// A token is not a string, so that it cannot pass for a subtask.
+type token string
+
+var (
+	blank       = regexp.MustCompile(`^(?:\s|(?:#|//)[^\n]*)*`)
+	stringStart = regexp.MustCompile(`^([rRfF]?)("""|'''|"|'|“)`)
+	bare        = regexp.MustCompile(`^[\w.+-]+`)
+)
+
+func (p *parser) take(text string) (ok bool) {
+	p.rest, ok = strings.CutPrefix(p.rest[len(blank.FindString(p.rest)):], text)
+	return ok
+}
+
+func (p *parser) value(depth int) (any, error) {
+	if p.take("[") {
+		return p.list(depth + 1)
+	}
+	if stringStart.MatchString(p.rest) {
+		var text strings.Builder
+		for stringStart.MatchString(p.rest) { // Python joins neighbours
+			if err := p.quoted(&text); err != nil {
+				return nil, err
+			}
+			p.take("")
+		}
+		return text.String(), nil
+	}
+	word := bare.FindString(p.rest)
+	if word == "" {
+		return nil, errors.New("an item is missing, or the list is not closed")
+	}
+	if p.rest = p.rest[len(word):]; strings.EqualFold(word, "all") {
+		return word, nil
+	}
+	return token(word), nil
+}
+
+func (p *parser) list(depth int) (any, error) {
+	if depth > maxDepth {
+		return nil, errors.New("its lists are nested too deeply")
+	}
+	items := []any{}
+	for !p.take("]") {
+		item, err := p.value(depth)
+		if err != nil {
+			return nil, err
+		}
+		if items = append(items, item); !p.take(",") && !strings.HasPrefix(p.rest, "]") {
+			return nil, errors.New("a comma or the closing bracket is missing, or a quote within a string is not escaped")
+		}
+	}
+	return items, nil
+}
+
+// escapes leaves out \b, \f and \r, which in a subtask are LaTeX.
+var escapes = map[byte]string{'n': "\n", 't': "\t", '\\': `\`, '"': `"`, '\'': "'", '/': "/", '\n': ""}
+
+var codeUnits = regexp.MustCompile(`^(?:\\u[0-9a-fA-F]{4})+`)
+
+func (p *parser) quoted(text *strings.Builder) error {
+	start := stringStart.FindStringSubmatch(p.rest)
+	raw, end := strings.EqualFold(start[1], "r"), strings.Replace(start[2], "“", "”", 1)
+	for p.rest = p.rest[len(start[0]):]; !strings.HasPrefix(p.rest, end); {
+		if len(p.rest) < 2 {
+			return errors.New("a string is not closed")
+		}
+		taken, meant := 1, p.rest[:1]
+		if escaped, known := escapes[p.rest[1]]; p.rest[0] == '\\' && known {
+			if taken, meant = 2, escaped; raw {
+				meant = p.rest[:2]
+			}
+		} else if p.rest[0] == '\\' && !raw && codeUnits.MatchString(p.rest) {
+			written := codeUnits.FindString(p.rest)
+			taken, meant = len(written), decodeUnits(written)
+		}
+		text.WriteString(meant)
+		p.rest = p.rest[taken:]
+	}
+	p.rest = p.rest[len(end):]
+	return nil
+}
+
+func decodeUnits(written string) string {
+	var units []uint16
+	for _, digits := range strings.Split(written, `\u`)[1:] {
+		unit, _ := strconv.ParseUint(digits, 16, 16) // they matched
+		units = append(units, uint16(unit))
+	}
+	return string(utf16.Decode(units))
+}

@@ -1,0 +1,72 @@
+package conductor
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+func planOf(text string) ([]gym.Step, error) {
+	lists, err := read(thought(text))
+	if err != nil {
+		return nil, err
+	}
+	return lists.Steps([]int{0, 1, 2}, MaxSteps)
+}
+
+func TestListsAreReadAsModelsWriteThem(t *testing.T) {
+	want := []gym.Step{{Worker: 2, Subtask: `Find x[0], it's "easy"]`, Access: []int{}}, {Worker: 0, Subtask: "Use \\boxed{}.\nmodel_id = [1] é", Access: []int{0}}}
+	const first, second = `"Find x[0], it's \"easy\"]"`, `"Use \\boxed{}.\nmodel_id = [1] \u00e9"`
+	for _, text := range []string{
+		write(want),
+		"I think [hard].\n```python\nmodel_id = [2, 0,]  # two [steps]\nsubtasks = [\n  'Find x[0], it\\'s \"easy\"]', # first\n  \"\"\"Use \\boxed{}.\nmodel_id = [1] é\"\"\",\n]\naccess_list = [[], ['all']]\n```\nDone [1].",
+		"```json\n{\"access_list\": [[], [0, 0]], \"model_id\": [\"2\", \"0\"], \"subtasks\": [" + first + ", " + second + "]}\n```",
+		"**Model IDs:** `[2, 0]`\n**Subtasks**: [" + first + ", r'Use \\boxed{}.' '\\nmodel_id = [1] é']\nAccess list: [all, \"ALL\"]",
+		"<think>model_id = [9]</think>A draft: model_id = [1]; subtasks = ['x]; access_list = [[]]\nBetter:\n" + write(want),
+	} {
+		got, err := planOf(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got, text)
+	}
+}
+
+func TestABadPlanHasItsReason(t *testing.T) {
+	const keep = "model_id = []\nsubtasks = []\naccess_list = []\n"
+	steps, err := planOf(keep)
+	require.NoError(t, err)
+	require.Nil(t, steps)
+	for text, reason := range map[string]string{
+		"":                                "there is no list model_id",
+		"The answer is fine. Keep it.":    "there is no list model_id",
+		"model_id = []\nsubtasks = []":    "there is no list access_list",
+		keep + "No, wait: model_id = [0":  "model_id cannot be read",
+		keep + "No: workers = [0]":        "another list follows",
+		keep + "subtasks = ['it's easy']": "a quote within a string",
+		keep + "subtasks = ['open]":       "a string is not closed",
+		keep + "access_list = [[[[0]]]]":  "nested too deeply",
+		`model_id = [0.5]; subtasks = ["a"]; access_list = [[]]`:             "names the worker 0.5",
+		`model_id = [0]; subtasks = [solve]; access_list = [[]]`:             "not a string",
+		`model_id = [0, 1]; subtasks = ["a", "b"]; access_list = [[], 0]`:    "must be [], ",
+		`model_id = [0, 1]; subtasks = ["a", "b"]; access_list = [[], [1]]`:  "no earlier step",
+		`model_id = [0, 1]; subtasks = ["a", "b"]; access_list = [[], [-1]]`: "no earlier step",
+	} {
+		_, err := planOf(text)
+		assert.ErrorContains(t, err, reason, text)
+	}
+}
+
+func FuzzPlan(f *testing.F) {
+	f.Add("model_id = [0, 1]\nsubtasks = ['a\\u00e9', r\"b\"]\naccess_list = [[], ['all']] # c")
+	f.Fuzz(func(t *testing.T, text string) {
+		steps, _ := planOf(text)
+		require.LessOrEqual(t, len(steps), MaxSteps)
+		for i, step := range steps {
+			for _, seen := range step.Access {
+				require.True(t, seen >= 0 && seen < i)
+			}
+		}
+	})
+}

@@ -1,0 +1,82 @@
+package conductor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/gym"
+)
+
+const (
+	// Term is the reward term that lifts a wrong answer from a valid plan to validPlan.
+	Term      = "valid_plan"
+	validPlan = 0.5
+	// carried is the share of a round's reward that comes from the next round.
+	carried = 0.25
+)
+
+// Reward gives a planner the paper's reward in a game whose one move is an answer: 0 for a plan that cannot be run,
+// 0.5 for a wrong answer and 1 for a right one. The seat gets that of its last round, and each round its own.
+func Reward(e *gym.Episode, scenario gym.Scenario, i int) {
+	seat := &e.Seats[i]
+	if len(e.Seats) > 1 || !IsTeam(*seat) {
+		return
+	}
+	opening, _ := scenario.Start(e.Opener, e.MaxTurns)
+	actions := opening.View(i).Actions()
+	if !actions[0].FreeText {
+		return
+	}
+	own, term := make([]float64, len(seat.Workflows)), 0.0
+	for round, w := range seat.Workflows {
+		switch {
+		case w.Invalid != "":
+		case w.Steps == nil:
+			own[round] = own[round-1]
+		default:
+			state, _ := scenario.Start(e.Opener, e.MaxTurns)
+			move, _ := MoveOf(w.Steps[len(w.Steps)-1], actions) // free text always parses
+			_, _ = state.Apply(move)                            // one that is refused scores as none
+			own[round] = max(validPlan, state.Outcome().Scores[i].Reward)
+		}
+	}
+	for round := range slices.Backward(own) {
+		if seat.Workflows[round].Reward = new(own[round]); round < len(own)-1 {
+			*seat.Workflows[round].Reward = (1-carried)*own[round] + carried**seat.Workflows[round+1].Reward
+		}
+	}
+	if e.End == gym.EndAnswer {
+		term = max(0, validPlan-*seat.GameReward)
+	}
+	if seat.RewardTerms == nil {
+		seat.RewardTerms = map[string]float64{}
+	}
+	seat.RewardTerms[Term] = term
+	*seat.Reward += term
+}
+
+// IsTeam reports whether a conductor played a seat, and made a plan.
+func IsTeam(seat gym.Seat) bool { return seat.Workflows != nil }
+
+// Lesson returns a planner's conversation as text, without the plans that were refused, or nil if none is left.
+func Lesson(seat gym.Seat) (lesson []gym.Segment) {
+	if len(seat.Conversation) <= 2*len(seat.Workflows) || !IsTeam(seat) {
+		return nil
+	}
+	asked := ""
+	for i, w := range seat.Workflows {
+		prompt := seat.Conversation[1+2*i].Content
+		if i == 0 || seat.Workflows[i-1].Invalid == "" || seat.Workflows[i-1].Turn != w.Turn || seat.Workflows[i-1].Round > 0 { // else it is the refusal
+			asked = strings.TrimSpace(asked + "\n" + prompt)
+		}
+		if w.Invalid == "" {
+			lesson, asked = append(lesson, gym.Segment{Role: "user", Content: asked}, gym.Segment{Role: "assistant", Content: seat.Conversation[2+2*i].Content}), ""
+		} else if w.Round > 0 { // what follows would not make sense without it
+			break
+		}
+	}
+	if lesson == nil {
+		return nil
+	}
+	return append([]gym.Segment{{Role: "system", Content: seat.Conversation[0].Content}}, lesson...)
+}

@@ -1,0 +1,167 @@
+package scenarios
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/socialrl-gym/socialrl/games/questions"
+	"github.com/socialrl-gym/socialrl/internal/names"
+)
+
+var (
+	questionLines = format{
+		title: `questions, as JSONL with "question" and "answer" (GSM8K's form)`, split: splitQuestionLines,
+		recognise: func(text []byte) bool {
+			first, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+			return bytes.HasPrefix(first, []byte("{")) && slices.ContainsFunc(gjson.GetBytes(first, "@keys").Array(), func(key gjson.Result) bool { return columnOf(key.Str) == "question" })
+		},
+	}
+	questionTable = format{
+		title: "questions, as CSV with the columns question and answer", split: splitQuestionTable,
+		recognise: func(text []byte) bool { _, header := tableOf(text); return header != nil },
+	}
+)
+
+// columns maps the names that datasets use to ours. Any other is ignored.
+var columns = map[string]string{
+	"question": "question", "problem": "question", "answer": "answer", "groundtruth": "answer", "target": "answer",
+	"choices": "choices", "options": "choices", "kind": "kind", "category": "category", "subject": "category",
+}
+
+func columnOf(name string) string { return columns[names.Fold(name)] }
+
+func questionOf(fields map[string]any) (entry, error) {
+	for _, needed := range []string{"question", "answer"} {
+		if fields[needed] == nil {
+			return entry{}, missing(needed)
+		}
+	}
+	data, _ := json.Marshal(fields) // strings
+	scenario, err := questions.Game.Load(data)
+	return entry{game: questions.Game, other: scenario}, err
+}
+
+func splitQuestionLines(text []byte) (entries []rawEntry, _ error) {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			entries = append(entries, rawEntry{i + 1, func() (entry, error) { return readQuestionLine(line) }})
+		}
+	}
+	return entries, nil
+}
+
+func readQuestionLine(line []byte) (entry, error) {
+	if err := json.Unmarshal(line, new(map[string]json.RawMessage)); err != nil {
+		return entry{}, fmt.Errorf("the line is not a JSON object (%w)", err)
+	}
+	fields := map[string]any{}
+	var choices []string
+	var answer gjson.Result
+	for key, value := range gjson.ParseBytes(line).ForEach {
+		switch column := columnOf(key.Str); {
+		case column == "" || value.Type == gjson.Null:
+		case fields[column] != nil:
+			return entry{}, fmt.Errorf("two of its keys give the %s", column)
+		case value.IsArray() != (column == "choices") || value.IsObject():
+			return entry{}, fmt.Errorf("%s must be %s", key.Raw, map[bool]string{true: "a list", false: "text or a number"}[column == "choices"])
+		case column == "choices":
+			for _, choice := range value.Array() {
+				choices = append(choices, choice.String())
+			}
+			fields[column] = choices
+		default:
+			if fields[column] = value.String(); column == "answer" {
+				answer = value
+			}
+		}
+	}
+	if answer.Type == gjson.Number && choices != nil { // as in MMLU
+		if answer.Num != float64(answer.Int()) || answer.Num < 0 || int(answer.Int()) >= len(choices) {
+			return entry{}, fmt.Errorf("with choices, a number as the answer counts them from 0, and %s is none of the %d: for a choice's text, quote it", answer.Raw, len(choices))
+		}
+		fields["answer"] = string(rune('A' + answer.Int()))
+	}
+	return questionOf(fields)
+}
+
+// tableOf finds the separator and the header, which may stand below a title, and returns a reader of the rest.
+func tableOf(text []byte) (rest *csv.Reader, header []string) {
+	const titleRows = 10
+	for _, separator := range ",;\t" {
+		rest = csv.NewReader(bytes.NewReader(text))
+		rest.Comma, rest.FieldsPerRecord, rest.LazyQuotes = separator, -1, true
+		for range titleRows {
+			header, _ = rest.Read()
+			has := func(column string) bool {
+				return slices.ContainsFunc(header, func(name string) bool { return columnOf(name) == column })
+			}
+			if has("question") && has("answer") {
+				rest.LazyQuotes = false // or one stray quote would swallow the rows after it
+				return rest, header
+			}
+		}
+	}
+	return nil, nil
+}
+
+func splitQuestionTable(text []byte) (entries []rawEntry, _ error) {
+	table, header := tableOf(text)
+	for {
+		row, err := table.Read()
+		if errors.Is(err, io.EOF) {
+			return entries, nil
+		}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("%d: %w; put the cell in quotes, and double those within it", syntax.StartLine, syntax.Err)
+		}
+		if line, _ := table.FieldPos(0); strings.TrimSpace(strings.Join(row, "")) != "" {
+			entries = append(entries, rawEntry{line, func() (entry, error) { return readQuestionRow(header, row, table.Comma) }})
+		}
+	}
+}
+
+var (
+	decimalComma   = regexp.MustCompile(`^-?\d+,\d+$`)
+	maybeThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}[,.]\d{3}$`)
+)
+
+// readQuestionRow takes choices from the columns A, B, C and so on.
+func readQuestionRow(header, row []string, separator rune) (entry, error) {
+	fields := map[string]any{}
+	var choices []string
+	for i, cell := range row {
+		if cell = strings.TrimSpace(cell); cell == "" {
+			continue
+		}
+		if i >= len(header) || strings.TrimSpace(header[i]) == "" && i > 0 {
+			return entry{}, fmt.Errorf("it has more cells than the header has names, so a cell with %q in it needs quotes", separator)
+		}
+		switch column, name := columnOf(header[i]), strings.ToUpper(strings.TrimSpace(header[i])); {
+		case len(name) == 1 && name[0] >= 'A' && name[0] <= 'Z' && name != string(rune('A'+len(choices))):
+			return entry{}, fmt.Errorf("it has a choice %s, and none before that", name)
+		case len(name) == 1 && name[0] >= 'A' && name[0] <= 'Z':
+			choices = append(choices, cell)
+			fields["choices"] = choices
+		case column == "choices":
+			return entry{}, errors.New("in a table, give each choice a column of its own, named A, B, C and so on")
+		case column != "" && fields[column] != nil:
+			return entry{}, fmt.Errorf("two of its columns give the %s", column)
+		case column == "answer" && separator == ';' && maybeThousands.MatchString(cell):
+			return entry{}, fmt.Errorf("the answer %s could be a decimal or thousands: write it without the separator, or with one more 0", cell)
+		case column == "answer" && separator != ',' && decimalComma.MatchString(cell) && !maybeThousands.MatchString(cell):
+			fields[column] = strings.Replace(cell, ",", ".", 1)
+		case column != "":
+			fields[column] = cell
+		}
+	}
+	return questionOf(fields)
+}
