@@ -45,7 +45,7 @@ func trainPlanner(t *testing.T, file string, workers []string, answer func(worke
 	require.NoError(t, err)
 	utilities := map[string]float64{}
 	for _, row := range gjson.GetBytes(summary, `stages.#(name=="final").standings`).Array() {
-		utilities[strings.TrimPrefix(row.Get("agent").Str, "openai:")] = row.Get("utility.all.mean").Num
+		utilities[strings.TrimPrefix(row.Get("agent").Str, "openai:")] = row.Get("utility.mean").Num
 	}
 	t.Log(utilities)
 	return utilities
