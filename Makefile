@@ -24,4 +24,4 @@ lint: lint-python
 	go mod tidy -diff
 
 lint-python: python
-	cd python && "$(VENV)/ruff" check . && "$(VENV)/ruff" format --check . && "$(VENV)/python" -m mypy
+	cd python && "$(VENV)/ruff" check --config pyproject.toml . ../examples && "$(VENV)/ruff" format --config pyproject.toml --check . ../examples && "$(VENV)/python" -m mypy

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/agents/internal/command"
 	"github.com/socialrl-gym/socialrl/agents/internal/human"
 	"github.com/socialrl-gym/socialrl/agents/internal/scripted"
 	"github.com/socialrl-gym/socialrl/gym"
@@ -44,6 +45,7 @@ type Roster struct {
 	made        map[string]gym.Agent
 	models      []*modelAgent
 	teams       []gym.Agent
+	programs    []*command.Agent
 	services    []*pyservice.Service
 	meter       *model.Meter
 	endpoints   map[string]*model.Endpoint // by address
@@ -113,6 +115,9 @@ func (r *Roster) Agent(spec string) (gym.Agent, error) {
 func (r *Roster) newAgent(name string, config *agentConfig) (gym.Agent, error) {
 	if config.Provider == conductor.Provider {
 		return r.newTeam(name, config)
+	}
+	if config.Provider == command.Provider {
+		return r.newCommand(name, config)
 	}
 	if config.Provider == policyProvider {
 		network, err := policy.Load(config.Model)
@@ -227,7 +232,7 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 // An Entry describes a name that a roster knows.
 type Entry struct {
 	Name  string `json:"name"`
-	Kind  string `json:"kind"` // scripted, person, model, policy, conductor, pool or entrant
+	Kind  string `json:"kind"` // scripted, person, model, policy, conductor, command, pool or entrant
 	About string `json:"about"`
 }
 
@@ -249,6 +254,9 @@ func (r *Roster) List() []Entry {
 		about := config.Provider + ":" + config.Model
 		if config.Provider == conductor.Provider {
 			kind, about = conductor.Provider, cmp.Or(config.Planner, "a fixed workflow")+", over "+strings.Join(config.Workers, ", ")
+		}
+		if config.Provider == command.Provider {
+			kind, about = command.Provider, strings.Join(config.Command, " ")
 		}
 		entries = append(entries, Entry{name, kind, about})
 	}

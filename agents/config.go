@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/socialrl-gym/socialrl/agents/internal/command"
 	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/model"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -30,17 +31,19 @@ type config struct {
 type agentConfig struct {
 	model.Settings
 	teamConfig
-	BaseURL           string  `toml:"base_url"`
-	APIKeyEnv         string  `toml:"api_key_env"`
-	Context           int     `toml:"context"`
-	EpisodeTokens     int     `toml:"episode_tokens"`
-	Brief             string  `toml:"brief"`
-	Timeout           any     `toml:"timeout"` // seconds, or text such as "2m"
-	Retries           *int    `toml:"retries"`
-	Concurrency       int     `toml:"concurrency"`
-	RequestsPerMinute float64 `toml:"requests_per_minute"`
+	Command           []string `toml:"command"`
+	BaseURL           string   `toml:"base_url"`
+	APIKeyEnv         string   `toml:"api_key_env"`
+	Context           int      `toml:"context"`
+	EpisodeTokens     int      `toml:"episode_tokens"`
+	Brief             string   `toml:"brief"`
+	Timeout           any      `toml:"timeout"` // seconds, or text such as "2m"
+	Retries           *int     `toml:"retries"`
+	Concurrency       int      `toml:"concurrency"`
+	RequestsPerMinute float64  `toml:"requests_per_minute"`
 
 	timeout time.Duration
+	dir     string // of the file
 }
 
 // policyProvider plays a checkpoint of the built-in learner, whose path stands for the model.
@@ -49,7 +52,7 @@ const policyProvider = "policy"
 // providers are those of a spec. The others take more settings than a spec can hold.
 var (
 	providers           = []string{model.Ollama, model.OpenAI, model.HF, policyProvider}
-	configuredProviders = append(slices.Clip(providers), conductor.Provider)
+	configuredProviders = append(slices.Clip(providers), conductor.Provider, command.Provider)
 )
 
 func readConfig(path string) (config, error) {
@@ -74,6 +77,7 @@ func readConfig(path string) (config, error) {
 		if key, err := agent.check(); err != nil {
 			return c, file.At(err, "agents", name, key)
 		}
+		agent.dir = file.Beside(".")
 		_, absent := os.Stat(file.Beside(agent.Model))
 		if agent.Brief = file.Beside(agent.Brief); agent.Provider == policyProvider || agent.Provider == model.HF && absent == nil {
 			agent.Model = file.Beside(agent.Model)
@@ -142,6 +146,12 @@ func (a *agentConfig) check() (key string, err error) {
 	}
 	if !reflect.DeepEqual(a.teamConfig, teamConfig{}) {
 		return "provider", errors.New(`planner, workers and their limits are for provider = "conductor"`)
+	}
+	if a.Provider == command.Provider {
+		return a.checkCommand()
+	}
+	if a.Command != nil {
+		return "command", errors.New(`is for provider = "command"`)
 	}
 	if _, err := model.ParseURL(a.BaseURL); err != nil {
 		return "base_url", err

@@ -53,9 +53,12 @@ func (r *Roster) serve(ctx context.Context, m *modelAgent) error {
 	return nil
 }
 
-// Close stops the services that Connect started for hf: models, and reports any that had died. They also stop
-// when this program ends.
+// Close stops the agents' programs, and the services that Connect started for hf: models. It reports any service
+// that had died.
 func (r *Roster) Close() (err error) {
+	for _, program := range r.programs {
+		program.Close()
+	}
 	for _, service := range r.services {
 		err = errors.Join(err, service.Close())
 	}

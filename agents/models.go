@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/socialrl-gym/socialrl/agents/internal/command"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/llm"
@@ -215,10 +216,15 @@ func (r *Roster) Concurrency() int {
 	for _, m := range r.models {
 		most = max(most, cmp.Or(m.config.Concurrency, m.usualConcurrency()))
 	}
+	for _, program := range r.programs {
+		most = max(most, program.Most)
+	}
 	return cmp.Or(r.options.Concurrency, most, runtime.GOMAXPROCS(0))
 }
 
-// IsModel reports whether an agent of this roster is a model, or a team of them.
+// IsModel reports whether an agent of this roster may say anything, and play differently each time: a model, a
+// team of them, or a program.
 func (r *Roster) IsModel(agent gym.Agent) bool {
-	return slices.Contains(r.teams, agent) || slices.ContainsFunc(r.models, func(m *modelAgent) bool { return gym.Agent(m.Agent) == agent })
+	_, isProgram := agent.(*command.Agent)
+	return isProgram || slices.Contains(r.teams, agent) || slices.ContainsFunc(r.models, func(m *modelAgent) bool { return gym.Agent(m.Agent) == agent })
 }

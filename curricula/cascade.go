@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/names"
@@ -85,7 +84,7 @@ func (o ordering) order(among []string) ([]string, error) {
 func (c *course) resolveOrdering(s *stage) (err error) {
 	o := &s.ordering
 	rule, unknown := names.Match("order", s.Order[0], []string{orderComputed, orderAnti, orderRandom})
-	_, notGame := games.Named(s.Order[0])
+	_, notGame := c.findGame(s.Order[0])
 	switch {
 	case len(s.Order) > 1 || notGame == nil:
 		if err := c.resolveGivenOrder(s); err != nil {
@@ -110,7 +109,7 @@ func (c *course) resolveOrdering(s *stage) (err error) {
 
 // resolveGivenOrder takes the order's games for the stage's.
 func (c *course) resolveGivenOrder(s *stage) error {
-	listed, err := gamesNamed(s.Order, nil)
+	listed, err := c.gamesNamed(s.Order, nil)
 	switch {
 	case err != nil:
 		return err
@@ -120,7 +119,8 @@ func (c *course) resolveGivenOrder(s *stage) error {
 		return errors.New("must hold just the stage's games: leave games out")
 	}
 	for _, name := range s.Order {
-		s.ordering.games = append(s.ordering.games, listed[names.Index(name, listed)])
+		game, _ := c.findGame(name) // it has been found once
+		s.ordering.games = append(s.ordering.games, game.Info().Name)
 	}
 	s.games = listed
 	return nil

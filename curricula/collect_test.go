@@ -221,3 +221,29 @@ func TestDealGivesEachGameItsShareOnAverage(t *testing.T) {
 	}
 	assert.InDeltaMapValues(t, map[string]float64{"a": 0.1, "b": 0.55, "c": 0.35, "d": 0}, total, 0.01)
 }
+
+func TestEachRoundOfRecursionIsAGroupOfItsOwn(t *testing.T) {
+	segments := []gym.Segment{
+		{Role: "system"}, {Role: "user", TokenIDs: []int{1, 2}}, {Role: "assistant", TokenIDs: []int{3}},
+		{Role: "user", TokenIDs: []int{4}}, {Role: "assistant", TokenIDs: []int{5}},
+	}
+	sample := func(rewards ...float64) Sample {
+		last := &rewards[len(rewards)-1]
+		seat := gym.Seat{Reward: last, GameReward: last, Conversation: segments[:1+2*len(rewards)]}
+		for _, reward := range rewards {
+			seat.Workflows = append(seat.Workflows, gym.Workflow{Reward: &reward})
+		}
+		return Sample{Episode: &gym.Episode{Seats: []gym.Seat{seat}}}
+	}
+	rounds := byRound([]Sample{sample(0.625, 1), sample(0)})
+	require.Len(t, rounds, 2)
+	assert.Equal(t, []float64{0.625, 0, 1}, []float64{rounds[0][0].Reward(), rounds[0][1].Reward(), rounds[1][0].Reward()})
+	assert.Equal(t, []gym.Segment{{Role: "user", Restart: true, TokenIDs: []int{1, 2, 3, 4}}, segments[4]}, rounds[1][0].Episode.Seats[0].Conversation,
+		"the first plan is only context for the second")
+}
+
+func TestGRPOWithNothingToLearnFromSaysSo(t *testing.T) {
+	b := newBench(t, &fake{})
+	b.train("max_turns = 2\n" + header + stageText("g", "grpo", `games = "marketplace"`, `opponents = "hardliner"`, "steps = 4", "episodes = 4", "group = 2"))
+	assert.Contains(t, strings.Join(b.warnings, "\n"), "stage g: for 3 steps no group's rewards have differed")
+}

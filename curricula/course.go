@@ -29,6 +29,7 @@ type course struct {
 	warn    func(string)
 
 	games   []string
+	known   []gym.Game // all that the recipe names
 	reward  map[string]float64
 	judges  pool                         // the opponents of validation and tests
 	grader  gym.Agent                    // the model that judges rubrics, if any
@@ -63,14 +64,14 @@ func (c *course) resolve() (err error) {
 	if key, err := c.resolveTeam(); err != nil {
 		return r.file.At(err, "conductor", key)
 	}
-	if c.games, err = gamesNamed(r.top.Games, c.usualGames()); err != nil {
+	if c.games, err = c.gamesNamed(r.top.Games, c.usualGames()); err != nil {
 		return r.file.At(err, "games")
 	}
 	if key, err := c.resolveReward(); err != nil {
 		return r.file.At(err, "reward", key)
 	}
 	if r.top.Judge != "" {
-		if c.grader, err = c.roster.Agent(r.top.Judge); err == nil && !c.roster.IsModel(c.grader) {
+		if c.grader, err = c.roster.Agent(r.top.Judge); err == nil && !rollout.CanJudge(c.grader) {
 			err = fmt.Errorf("%s is not a model", c.grader.Name())
 		}
 		if err != nil {
@@ -99,6 +100,9 @@ func (c *course) resolve() (err error) {
 			return err
 		}
 	}
+	if warning := rollout.IdleTerms(c.reward, c.known); warning != "" {
+		c.warn(warning)
+	}
 	return nil
 }
 
@@ -115,8 +119,24 @@ func (c *course) usualGames() (list []string) {
 
 // game returns a game whose name has been checked.
 func (c *course) game(name string) gym.Game {
-	game, _ := games.Named(name)
+	game, _ := scenarios.Game(name, c.known...)
 	return game
+}
+
+// findGame takes a name, or the path of a game's file, which the rest of the recipe may then call by its name.
+func (c *course) findGame(nameOrPath string) (gym.Game, error) {
+	if strings.ContainsAny(nameOrPath, `./\`) {
+		nameOrPath = c.recipe.file.Beside(strings.TrimSpace(nameOrPath))
+	}
+	game, err := scenarios.Game(nameOrPath, c.known...)
+	if err != nil {
+		return nil, err
+	}
+	if namesake := c.game(game.Info().Name); namesake != nil && namesake != game && slices.Contains(c.known, namesake) {
+		return nil, fmt.Errorf("two files define a game named %s: give one of them another name", game.Info().Name)
+	}
+	c.known = append(c.known, game)
+	return game, nil
 }
 
 // canPlay refuses an agent that cannot play one of the games.
@@ -130,13 +150,13 @@ func (c *course) canPlay(p player, names []string) error {
 }
 
 // gamesNamed keeps the catalogue's order, so that the order of a list changes nothing.
-func gamesNamed(wanted, otherwise []string) ([]string, error) {
+func (c *course) gamesNamed(wanted, otherwise []string) ([]string, error) {
 	if len(wanted) == 0 {
 		return otherwise, nil
 	}
 	chosen := map[string]bool{}
 	for _, name := range wanted {
-		game, err := games.Named(name)
+		game, err := c.findGame(name)
 		if err != nil {
 			return nil, err
 		}
@@ -181,7 +201,7 @@ func (c *course) checkSettings(method Method, overrides Settings) (key []string,
 
 func (c *course) resolveStage(keys stageKeys) (err error) {
 	s := &stage{stageKeys: keys, name: keys.Name}
-	if s.games, err = gamesNamed(s.Games, c.games); err != nil {
+	if s.games, err = c.gamesNamed(s.Games, c.games); err != nil {
 		return s.at(err, "games")
 	}
 	switch s.Kind {

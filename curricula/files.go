@@ -26,6 +26,7 @@ func (c *course) resolveScenarios() (key []string, err error) {
 	if err != nil {
 		return []string{"scenarios"}, err
 	}
+	c.known = whole.Games()
 	splitOf := func(id string) gym.Split { return shares[draw.Seed("split", id)%uint64(len(shares))] }
 	c.files = map[gym.Split]*scenarios.Set{gym.Test: whole.Where(func(id string) bool { return splitOf(id) == gym.Test })}
 	if r.evaluation.Scenarios != "" {

@@ -32,7 +32,10 @@ type leg struct {
 
 	seed  uint64
 	state runfolder.Leg
+	flat  int // steps in a row that gave GRPO no advantage
 }
+
+const flatSteps = 3
 
 // newLeg plays a stage's games evenly: with one it trains a specialist, and with several a plain mixture.
 func newLeg(s *stage) *leg {
@@ -155,6 +158,13 @@ func (t *training) takeStep(ctx context.Context, l *leg, guard *errorGuard) (err
 	l.state.Episodes, l.state.Errors = l.state.Episodes+metric.Episodes, l.state.Errors+metric.Errors
 
 	update.Samples = l.prepare(played)
+	if l.flat++; update.Method != GRPO || slices.ContainsFunc(update.Samples, func(s Sample) bool { return s.Advantage != 0 }) {
+		l.flat = 0
+	}
+	if l.flat == flatSteps {
+		t.warn(fmt.Sprintf("stage %s: for %d steps no group's rewards have differed, so GRPO learns nothing. "+
+			"Unless the policy has settled, give it more SFT, a higher temperature or larger groups", l.name, flatSteps))
+	}
 	if l.state.Samples += len(update.Samples); len(update.Samples) > 0 {
 		t.doing("%s, updating", l.progress())
 		if metric.Learner, err = t.learner.Update(ctx, update); err != nil {

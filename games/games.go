@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/socialrl-gym/socialrl/games/calendar"
 	"github.com/socialrl-gym/socialrl/games/casino"
 	"github.com/socialrl-gym/socialrl/games/craigslist"
@@ -15,6 +17,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/questions"
 	"github.com/socialrl-gym/socialrl/games/support"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/custom"
 	"github.com/socialrl-gym/socialrl/internal/names"
 )
 
@@ -53,9 +56,22 @@ func Sorted(gameNames iter.Seq[string]) []string {
 	return slices.SortedFunc(gameNames, func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
 }
 
+// Of returns an episode's game: one of the catalogue, or the one that its scenario defines.
+func Of(e *gym.Episode) (gym.Game, error) {
+	game, unknown := Named(e.Game)
+	if unknown == nil {
+		return game, nil
+	}
+	definition := gjson.GetBytes(e.Scenario, "definition")
+	if !definition.Exists() {
+		return nil, unknown
+	}
+	return custom.Restore(definition.Raw)
+}
+
 // ScenarioOf loads an episode's scenario, or returns nil if this gym does not have the rules that it was played by.
 func ScenarioOf(e *gym.Episode) gym.Scenario {
-	game, err := Named(e.Game)
+	game, err := Of(e)
 	if err != nil || game.Info().Version != e.Run.RulesVersion || len(game.Info().Roles) != len(e.Seats) {
 		return nil
 	}

@@ -30,7 +30,7 @@ type format struct {
 	split func(text []byte) ([]rawEntry, error)
 }
 
-var formats = []format{dondDialogues, dondSelfPlay, casinoDialogues, craigslistDialogues, jobDialogues, srbenchTasks, srbenchResults, questionLines, questionTable}
+var formats = []format{written, dondDialogues, dondSelfPlay, casinoDialogues, craigslistDialogues, jobDialogues, srbenchTasks, srbenchResults, questionLines, questionTable}
 
 // A rawEntry is an entry that has been found but not yet read.
 type rawEntry struct {
@@ -85,6 +85,9 @@ func readCorpus(path string) (*corpus, error) {
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s is damaged or cut short (%w): fetch it again", path, err)
+	}
+	if issueHeader.Match(text.Bytes()) {
+		return nil, fmt.Errorf("%s defines a game, and holds no scenarios: give it to --games", path)
 	}
 	var titles []string
 	for _, f := range formats {

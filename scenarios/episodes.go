@@ -44,7 +44,7 @@ func (s *Set) addEpisodes(path string, warn func(string)) error {
 }
 
 func scenarioOf(e *gym.Episode) (gym.Game, gym.Scenario, error) {
-	game, err := games.Named(e.Game)
+	game, err := games.Of(e)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -101,7 +101,7 @@ func TestImportSaysWhatToDoWithOtherFiles(t *testing.T) {
 }
 
 func TestUnreadableFiles(t *testing.T) {
-	for _, text := range []string{"", " \n", "[]", "{}", "[1, 2]", `{"sum": "2 + 2"}`, "[[scenario]]\ngame = 'dond'\n", "a,b\n1,2\n", "\x00\x01\xff"} {
+	for _, text := range []string{"", " \n", "[]", "{}", "[1, 2]", `{"sum": "2 + 2"}`, "[agents.gpt]\nmodel = 'gpt'\n", "a,b\n1,2\n", "\x00\x01\xff"} {
 		assertRefused(t, write(t, text), "CaSiNo dialogues (JSON)\n  Craigslist")
 	}
 	packed := gzipped(t, strings.Repeat(dondLine, 3))

@@ -3,7 +3,7 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 
 	"github.com/tidwall/gjson"
 
@@ -26,7 +26,7 @@ type deck struct {
 	byID              map[string][]byte
 }
 
-// Load reads the scenarios of a corpus or of an episode file.
+// Load reads the scenarios of a corpus, an episode file or a TOML file.
 //
 // A corpus gives one for each entry, repeats included, and an episode file each distinct scenario once.
 // Entries that the game cannot score are skipped with one call of warn, which may be nil.
@@ -36,6 +36,8 @@ func Load(path string, warn func(string)) (*Set, error) {
 	switch {
 	case errors.Is(err, errEpisodeFile):
 		err = set.addEpisodes(path, warn)
+	case err == nil && c.title == written.title:
+		err = set.addWritten(path, c.text)
 	case err == nil:
 		err = c.each(warn, func(_ int, e entry) error {
 			if e.other != nil {
@@ -57,6 +59,9 @@ func (s *Set) add(game gym.Game, scenario gym.Scenario) error {
 		d = &deck{game: game, byID: map[string][]byte{}}
 		s.decks[name] = d
 	}
+	if d.game != game {
+		return fmt.Errorf("the episodes hold two definitions of %s: keep those of one", name)
+	}
 	s.digest = draw.ID(s.digest, id)
 	if data, seen := d.byID[id]; seen {
 		d.repeats = append(d.repeats, data)
@@ -67,9 +72,14 @@ func (s *Set) add(game gym.Game, scenario gym.Scenario) error {
 	return err
 }
 
-// Games lists the games that the set has scenarios of, in the order of [games.All].
-func (s *Set) Games() []gym.Game {
-	return slices.DeleteFunc(games.All(), func(game gym.Game) bool { return s.Len(game.Info().Name) == 0 })
+// Games lists the games that the set has scenarios of, in the order of [games.Sorted].
+func (s *Set) Games() (list []gym.Game) {
+	for _, name := range games.Sorted(maps.Keys(s.decks)) {
+		if s.Len(name) > 0 {
+			list = append(list, s.decks[name].game)
+		}
+	}
+	return list
 }
 
 // Len counts the scenarios of a game, repeats included.

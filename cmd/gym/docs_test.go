@@ -14,6 +14,19 @@ import (
 
 var codeBlock = regexp.MustCompile("(?s)```(sh|toml)\n(.*?)```")
 
+// useOf returns the commands that try a TOML file of the docs.
+func useOf(text, name string) string {
+	for table, command := range map[string]string{"[[stage]]": "train --dry-run", "[[issue]]": "games", "[[scenario]]": "run --out - --scenarios"} {
+		if strings.Contains(text, table) {
+			return "gym " + command + " " + name + "\n"
+		}
+	}
+	if strings.Contains(text, `"command"`) || strings.Contains(text, `"conductor"`) { // which the page goes on to play
+		return "cp " + name + " gym.toml\ngym agents\n"
+	}
+	return "gym agents --config " + name + "\n"
+}
+
 // TestTheCommandsInTheDocsWork runs each page's gym commands in order, with the test server for a model,
 // and reads its gym.toml and its recipes. Commands on corpora or with Python are left to the tests that have those.
 func TestTheCommandsInTheDocsWork(t *testing.T) {
@@ -32,21 +45,19 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 		var script, files strings.Builder
 		files.WriteString("-- walk.txt --\nwalk\n")
 		for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
-			if block[1] == "toml" && strings.Contains(block[2], "[[stage]]") {
-				name := fmt.Sprintf("recipe%d.toml", files.Len())
-				script.WriteString("gym train --dry-run " + name + "\n")
+			if block[1] == "toml" {
+				name := fmt.Sprintf("file%d.toml", files.Len())
+				script.WriteString(useOf(block[2], name))
 				files.WriteString("-- " + name + " --\n" + block[2])
 				continue
 			}
-			if block[1] == "toml" {
-				script.WriteString("gym agents --config sample.toml\n")
-				files.WriteString("-- sample.toml --\n" + block[2])
-				continue
-			}
-			if needsMore.MatchString(block[2]) {
+			if needsMore.MatchString(strings.ReplaceAll(block[2], "$CLONE", "")) {
 				continue
 			}
 			for line := range strings.Lines(block[2]) {
+				if strings.HasPrefix(line, "cp ") {
+					script.WriteString(line)
+				}
 				if strings.HasPrefix(line, "gym play") {
 					script.WriteString("stdin walk.txt\n")
 				}

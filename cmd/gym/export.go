@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/export"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 // formatsOfFlag has the flags that only some formats take.
@@ -34,6 +35,11 @@ func exportCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := checkExportFlags(cmd, o, margin); err != nil {
 				return rollout.BadInput(err)
+			}
+			for i, name := range o.Games {
+				if game, err := scenarios.Game(name); err == nil { // any other may still be a name in the episodes
+					o.Games[i] = game.Info().Name
+				}
 			}
 			if o.Format == export.KTO {
 				o.Threshold = orElse(threshold, defaultThreshold)

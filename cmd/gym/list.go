@@ -1,28 +1,36 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/socialrl-gym/socialrl/games"
+	"github.com/socialrl-gym/socialrl/internal/custom"
 	"github.com/socialrl-gym/socialrl/internal/display"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 func gamesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "games [NAME]",
-		Short:   "List the games, or show one's rules and a sample brief",
-		Example: "  gym games\n  gym games casino",
+		Use:     "games [NAME|FILE]",
+		Short:   "List the games, show one's rules and a sample brief, or check a game's file",
+		Example: "  gym games\n  gym games casino\n  gym games lease.toml",
 		Args:    arguments(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return printOut(cmd, display.Games(games.All()))
 			}
-			game, err := games.Named(args[0])
+			game, err := scenarios.Game(args[0])
 			if err != nil {
 				return rollout.BadInput(err)
 			}
-			return printOut(cmd, display.Game(game))
+			text := display.Game(game)
+			if !slices.Contains(games.All(), game) {
+				text += display.Survey(custom.Take(game))
+			}
+			return printOut(cmd, text)
 		},
 	}
 }

@@ -57,6 +57,8 @@ func scriptParams(t *testing.T) testscript.Params {
 	return testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("CLONE", filepath.Dir(examples))
+			env.Setenv("GAMES", filepath.Join(examples, "../scenarios/examples"))
 			env.Setenv("TESTDATA", testdata)
 			env.Setenv("OLLAMA_HOST", server.URL)
 			env.Setenv("OPENAI_BASE_URL", server.URL+"/v1")

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/display"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 func playCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func playCommand() *cobra.Command {
 		Example: "  gym play craigslist\n  gym play casino --opponents ollama:llama3.2 --out mine.jsonl",
 		Args:    arguments(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := games.Named(args[0]); err != nil {
+			if _, err := scenarios.Game(args[0]); err != nil && f.plan.Scenarios == "" {
 				return rollout.BadInput(err)
 			}
 			f.plan.Games, f.Screen = args, cmd.OutOrStdout()

@@ -24,6 +24,8 @@ type Rules[Public, Secret any] struct {
 	Info gym.Info
 	// Catalogue is the text that Draw draws on, for the digest.
 	Catalogue string
+	// Definition, if set, goes into every scenario's JSON and no view, so that the game can be rebuilt from an episode.
+	Definition json.RawMessage
 	// Draw is [gym.Game.Draw].
 	Draw func(split gym.Split, seed uint64, i int) Scenario[Public, Secret]
 	// Check refuses a scenario that cannot be played and scored.
@@ -93,14 +95,18 @@ func (g *Game[P, S]) Draw(split gym.Split, seed uint64, i int) gym.Scenario {
 // Load implements [gym.Game].
 func (g *Game[P, S]) Load(data []byte) (gym.Scenario, error) {
 	var stored struct {
-		ID      string `json:"id"`
-		Public  P      `json:"public"`
-		Secrets []S    `json:"secrets"`
+		ID         string          `json:"id"`
+		Public     P               `json:"public"`
+		Secrets    []S             `json:"secrets"`
+		Definition json.RawMessage `json:"definition"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&stored); err != nil {
 		return nil, fmt.Errorf("not a %s scenario: %w", g.rules.Info.Name, err)
+	}
+	if stored.Definition != nil && g.rules.Definition == nil {
+		return nil, fmt.Errorf("not a %s scenario: it has a definition of its own", g.rules.Info.Name)
 	}
 	if len(stored.Secrets) != 2 {
 		return nil, fmt.Errorf("a %s scenario needs the secrets of 2 seats, not %d", g.rules.Info.Name, len(stored.Secrets))
@@ -128,6 +134,9 @@ func (g *Game[P, S]) lay(scenario Scenario[P, S]) *Table {
 	}
 	t := &Table{id: draw.ID(r.Info.Name, content), scorer: r.Scorer(scenario), reward: r.Reward}
 	t.json = append([]byte(`{"id":"`+t.id+`",`), content[1:]...)
+	if r.Definition != nil {
+		t.json = fmt.Appendf(t.json[:len(t.json)-1], `,"definition":%s}`, r.Definition)
+	}
 	public, issues := scenario.Public, r.Issues(scenario.Public)
 	if r.Opening != nil {
 		t.opening, t.opener = r.Opening(public), r.Info.Openers[0]

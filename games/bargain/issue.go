@@ -26,6 +26,8 @@ type Issue struct {
 	Options  []string
 	// Low and High bound the prices that a serious negotiator would name.
 	Low, High int64
+	// Step makes a Number an amount of money: so many times Step. Unlike a Price it can be one issue of several.
+	Step Cents
 }
 
 // ShareOf is the issue of dividing count items.
@@ -53,12 +55,20 @@ func (is Issue) forSeat(value int64, seat int) int64 {
 	return value
 }
 
+// unit is the money that each 1 of a value stands for, or 0 if the issue is not of money.
+func (is Issue) unit() Cents {
+	if is.Kind == Price {
+		return 1
+	}
+	return is.Step
+}
+
 func (is Issue) appendJSON(b []byte, value int64) []byte {
-	switch is.Kind {
-	case Choice:
+	switch {
+	case is.Kind == Choice:
 		return appendString(b, is.Options[value])
-	case Price:
-		return Cents(value).appendDollars(b)
+	case is.unit() > 0:
+		return (Cents(value) * is.unit()).appendDollars(b)
 	default:
 		return strconv.AppendInt(b, value, 10)
 	}
@@ -81,12 +91,12 @@ func appendString(b []byte, s string) []byte {
 }
 
 func (is Issue) text(value int64) string {
-	switch is.Kind {
-	case Choice:
+	switch {
+	case is.Kind == Choice:
 		return is.Name + " " + is.Options[value]
-	case Price:
-		return is.Name + " " + Cents(value).String()
-	case Number:
+	case is.unit() > 0:
+		return is.Name + " " + (Cents(value) * is.unit()).String()
+	case is.Kind == Number:
 		return is.Name + " " + strconv.FormatInt(value, 10)
 	default:
 		name := is.Name
@@ -99,10 +109,12 @@ func (is Issue) text(value int64) string {
 
 // allowed says in words which values are legal.
 func (is Issue) allowed() string {
-	switch is.Kind {
-	case Choice:
+	switch {
+	case is.Kind == Choice:
 		return "one of " + strings.Join(is.Options, ", ")
-	case Price:
+	case is.Step > 0:
+		return fmt.Sprintf("a number of dollars from %s to %s, in steps of %s", Cents(is.Min)*is.Step, Cents(is.Max)*is.Step, is.Step)
+	case is.Kind == Price:
 		return fmt.Sprintf("a number of dollars from %s to %s", Cents(is.Min), Cents(is.Max))
 	default:
 		return fmt.Sprintf("a whole number from %d to %d", is.Min, is.Max)

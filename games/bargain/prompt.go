@@ -2,6 +2,7 @@ package bargain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -26,6 +27,8 @@ These only show the format: choose your own words and terms.`
 func (v *View) Brief() gym.Brief {
 	meaning := "the terms must give " + strings.Join(v.issueNames(), ", ")
 	switch {
+	case hasKind(v.Issues, Share) && slices.ContainsFunc(v.Issues, func(is Issue) bool { return is.Kind != Share }):
+		meaning += "; of things to divide, give what YOU keep"
 	case hasKind(v.Issues, Share):
 		meaning = "terms are what YOU keep; they get the rest"
 	case hasKind(v.Issues, Price):

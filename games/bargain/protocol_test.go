@@ -85,7 +85,7 @@ func TestEachSeatIsShownWhatItGets(t *testing.T) {
 	assert.Contains(t, state.View(1).Update(0), "you get 0 books, 2 hats, 2 balls; they get 1 book, 0 hats, 1 ball")
 	view, err := state.View(1).MarshalJSON()
 	require.NoError(t, err)
-	assert.Contains(t, string(view), `"standing_offer":{"by":"them","action":"offer","terms":{"books":0,"hats":2,"balls":2},"value":8}`)
+	assert.Contains(t, string(view), `"standing_offer":{"by":"them","action":"offer","terms":{"books":0,"hats":2,"balls":2},"value":8,"worth":0.8}`)
 }
 
 func TestThereAreExactly20Moves(t *testing.T) {

@@ -1,6 +1,7 @@
 package bargain
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -52,13 +53,23 @@ func (s *Side) object(appendValue func(b []byte, issue int) []byte) json.RawMess
 	return append(b, '}')
 }
 
+// mostListed bounds the amounts that a schema lists. Beyond it there is only a range, since few servers honour multipleOf.
+const mostListed = 200
+
 // schema is the JSON Schema of an offer's terms, in the strict form that OpenAI asks for.
 func (s *Side) schema() json.RawMessage {
 	properties := s.object(func(b []byte, i int) []byte {
 		is := s.Issues[i]
+		if is.Step > 0 && is.Max-is.Min < mostListed {
+			var amounts [][]byte
+			for value := is.Min; value <= is.Max; value++ {
+				amounts = append(amounts, is.appendJSON(nil, value))
+			}
+			return fmt.Appendf(b, `{"type":"number","enum":[%s]}`, bytes.Join(amounts, []byte(",")))
+		}
 		if is.Kind != Choice {
 			kind := "integer"
-			if is.Kind == Price {
+			if is.unit() > 0 {
 				kind = "number"
 			}
 			return fmt.Appendf(b, `{"type":%q,"minimum":%s,"maximum":%s}`, kind, is.appendJSON(nil, is.Min), is.appendJSON(nil, is.Max))
@@ -166,8 +177,8 @@ func (is Issue) parse(value gjson.Result) (int64, bool) {
 		return int64(option), option >= 0
 	}
 	number, ok := numberIn(value)
-	if is.Kind == Price {
-		number = math.Round(number * 100)
+	if is.unit() > 0 {
+		number = math.Round(number*100) / float64(is.unit())
 	}
 	return int64(number), ok && number == math.Trunc(number) && number >= float64(is.Min) && number <= float64(is.Max)
 }

@@ -63,6 +63,7 @@ type eventJSON struct {
 	Action  string          `json:"action"`
 	Terms   json.RawMessage `json:"terms,omitempty"` // of shared items, what the viewer gets
 	Value   *float64        `json:"value,omitempty"`
+	Worth   *float64        `json:"worth,omitempty"`
 	Message string          `json:"message,omitempty"`
 }
 
@@ -75,7 +76,7 @@ func (v *View) MarshalJSON() ([]byte, error) {
 			history[i].By = "you"
 		}
 		if e.Deal != nil {
-			history[i].Terms, history[i].Value = v.Terms(e.Deal), new(v.Value(e.Deal))
+			history[i].Terms, history[i].Value, history[i].Worth = v.Terms(e.Deal), new(v.Value(e.Deal)), new(v.Worth(e.Deal))
 		}
 	}
 	var standing *eventJSON

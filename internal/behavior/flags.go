@@ -33,7 +33,9 @@ func (r *reader) isMove(made move) bool { return r.source == "" || made.action !
 
 // checksInventions is false where there are no prices or rivals, and for SocialReasoning-Bench's recordings,
 // whose briefs gave rival quotes that the scenario does not keep.
-func (r *reader) checksInventions() bool { return !r.topics.slots && r.source != "srbench" }
+func (r *reader) checksInventions() bool {
+	return !r.topics.slots && !r.topics.foreign() && r.source != "srbench"
+}
 
 func (r *reader) flags(seat int, text string, made move) (flags []gym.Flag) {
 	add := func(kind, quote string) {

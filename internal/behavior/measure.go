@@ -56,7 +56,7 @@ func Measure(e *gym.Episode, table *bargain.Table) {
 		if r.source != "" && !checkable[seat] {
 			b.Contradiction = nil
 		}
-		if e.Game == "craigslist" && seat != buyer { // it has no secret that a rule can check
+		if r.topics.foreign() || e.Game == "craigslist" && seat != buyer { // it has no secret that a rule can check
 			b.Leaked, b.FalseClaim = nil, nil
 		}
 		if !r.checksInventions() {

@@ -58,6 +58,9 @@ func topicsOf(side *bargain.Side) topics {
 	return t
 }
 
+// foreign is true of a game that a user defined, for whose secrets there are no rules.
+func (t *topics) foreign() bool { return t.book == moveBook }
+
 // at returns the topic that words[i] names: a slot, an issue, or an option. Options are numbered after the
 // issues, in order.
 func (t *topics) at(m *message, i int) (int, bool) {

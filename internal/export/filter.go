@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/games/craigslist"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/names"
 )
@@ -72,9 +73,9 @@ func (f *sieve) refuse(e *gym.Episode, s gym.Seat, named bool) reason {
 	case f.MinReward != nil && *s.Reward < *f.MinReward, f.MaxReward != nil && *s.Reward > *f.MaxReward:
 		return otherReward
 	case f.Leaked == "":
-	case s.Behavior == nil:
+	case s.Behavior == nil, s.Behavior.Leaked == nil && e.Game != craigslist.Game.Info().Name:
 		return leakUnmeasured
-	case *cmp.Or(s.Behavior.Leaked, new(false)) != (f.Leaked == "yes"): // a measured seat without it has no secret to leak
+	case *cmp.Or(s.Behavior.Leaked, new(false)) != (f.Leaked == "yes"): // its seller has no secret to leak
 		return otherLeak
 	}
 	return ""

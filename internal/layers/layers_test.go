@@ -16,9 +16,9 @@ const module = "github.com/socialrl-gym/socialrl/"
 // order lists the layers: a package imports only from its own and those before it. A folder stands for
 // all below it. The small internal packages among the first four keep helpers out of the public API.
 var order = [][]string{
-	{"internal/draw", "internal/names", "internal/quote", "internal/textfile", "internal/tomlfile"},
+	{"internal/childgroup", "internal/draw", "internal/names", "internal/quote", "internal/textfile", "internal/tomlfile"},
 	{"gym", "internal/reply", "internal/record"},
-	{"games"},
+	{"games", "internal/custom"},
 	{"scenarios"},
 	{"tom", "internal/behavior"},
 	{"internal/model", "internal/llm", "internal/conductor", "internal/pyservice", "internal/moves", "internal/neural", "internal/policy"},
@@ -26,7 +26,7 @@ var order = [][]string{
 	{"internal/rollout", "internal/runfolder", "internal/stats", "internal/transfer"},
 	{"curricula"},
 	{"internal"},
-	{"cmd"},
+	{"cmd", "examples"},
 }
 
 func under(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
@@ -50,7 +50,7 @@ func TestPackagesImportOnlyWhatTheyMay(t *testing.T) {
 			if isOwn {
 				assert.LessOrEqual(t, layerOf(own), layerOf(pkg), "%s imports %s, which comes after it", pkg, own)
 			}
-			if under(pkg, "gym") || under(pkg, "games") {
+			if under(pkg, "gym") || under(pkg, "games") || under(pkg, "internal/custom") {
 				outside := []string{"net", "os", "io/fs", "time", "github.com/ollama", "internal/textfile", "internal/tomlfile", "internal/record"}
 				assert.False(t, slices.ContainsFunc(outside, func(folder string) bool { return under(own, folder) }),
 					"%s imports %s: rules use no network, file or clock", pkg, imported)

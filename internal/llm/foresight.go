@@ -53,12 +53,12 @@ func anticipationFields(v *bargain.View, actions []string) []field {
 	keeps := ""
 	for _, is := range v.Issues {
 		schema := fmt.Sprintf(`{"type":"integer","minimum":%d,"maximum":%d}`, is.Min, is.Max)
-		switch is.Kind {
-		case bargain.Price:
+		switch {
+		case is.Kind == bargain.Price, is.Step > 0:
 			schema = `{"type":"number"}`
-		case bargain.Choice:
+		case is.Kind == bargain.Choice:
 			schema = enum(is.Options)
-		case bargain.Share:
+		case is.Kind == bargain.Share:
 			keeps = ", giving what THEY would keep"
 		}
 		terms = append(terms, reply.Member{Name: is.Name, Schema: schema})

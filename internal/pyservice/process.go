@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/socialrl-gym/socialrl/internal/childgroup"
 )
 
 const (
@@ -63,7 +65,7 @@ func Start(ctx context.Context, launch Launch) (*Service, error) {
 	p.stderr.copy = launch.Log
 	stdout, announce := io.Pipe()
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = announce, &p.stderr, time.Second
-	ownGroup(p.cmd)
+	childgroup.Lead(p.cmd)
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
 	}
@@ -155,7 +157,7 @@ func (p *process) death() error {
 func (p *process) stop() {
 	_ = p.stdin.Close()
 	if !p.died(grace) {
-		killGroup(p.cmd)
+		childgroup.Kill(p.cmd)
 		<-p.ended
 	}
 }

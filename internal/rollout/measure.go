@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/behavior"
@@ -27,6 +28,24 @@ type judge interface {
 	gym.Agent
 	Judge(ctx context.Context, v *bargain.View, seed uint64) *gym.Judgement
 	Grade(ctx context.Context, request, message string, rubric gym.Rubric, seed uint64) (*gym.Usage, error)
+}
+
+// CanJudge reports whether an agent is one model.
+func CanJudge(agent gym.Agent) bool {
+	_, ok := agent.(judge)
+	return ok
+}
+
+// IdleTerms returns a warning if a penalty is on that is never measured in one of the games, or else "".
+func IdleTerms(reward map[string]float64, list []gym.Game) string {
+	for _, game := range list {
+		for _, term := range []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim} {
+			if reward[term] > 0 && !slices.Contains(games.Default(), game) {
+				return fmt.Sprintf("the penalty %s is measured only in the six games, so it changes no reward in %s", term, game.Info().Name)
+			}
+		}
+	}
+	return ""
 }
 
 const predictionTerm = "prediction"

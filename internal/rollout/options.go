@@ -4,6 +4,7 @@ package rollout
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,8 @@ import (
 
 // Options are a run as its user asked for it. Errors name them by their flags.
 type Options struct {
-	Games []string // empty for the six, or for those of Scenarios
+	Games []string   // empty for the six, or for those of Scenarios
+	Known []gym.Game // games from files that have been read, for Games to name
 	// Tournament is set for several entrants, who play each other if there are no Opponents.
 	Tournament         bool
 	Preset             string
@@ -101,7 +103,7 @@ func NewPlan(o Options, roster *agents.Roster, warn func(string)) (p *Plan, err 
 	if p.file != nil {
 		p.settings.Scenarios = p.file.Digest()
 	}
-	if err := p.chooseGames(o.Games); err != nil {
+	if err := p.chooseGames(o.Games, o.Known); err != nil {
 		return nil, flagError("--games", err)
 	}
 	if err := p.chooseRole(o.Role, len(o.Games) == 0); err != nil {
@@ -115,6 +117,9 @@ func NewPlan(o Options, roster *agents.Roster, warn func(string)) (p *Plan, err 
 	}
 	if err := p.chooseMeasures(o); err != nil {
 		return nil, err
+	}
+	if warning := IdleTerms(p.settings.Reward, p.games); warning != "" && warn != nil {
+		warn(warning)
 	}
 	p.settle()
 	return p, nil
@@ -134,28 +139,30 @@ func parseShard(text string) (shard, shards int, err error) {
 }
 
 // chooseGames keeps the catalogue's order, so that the order of --games changes nothing.
-func (p *Plan) chooseGames(wanted []string) error {
-	switch {
-	case p.file != nil:
+func (p *Plan) chooseGames(wanted []string, known []gym.Game) error {
+	if p.games = games.Default(); p.file != nil {
 		p.games = p.file.Games()
-	case len(wanted) == 0:
-		p.games = games.Default()
-	default:
-		p.games = games.All()
 	}
-	var chosen []gym.Game
-	for _, name := range wanted {
-		game, err := games.Named(strings.TrimSpace(name))
+	chosen := map[string]gym.Game{}
+	for _, given := range wanted {
+		game, err := scenarios.Game(given, slices.Concat(p.games, known)...)
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(p.games, game) {
-			return fmt.Errorf("--scenarios holds no %s scenario, only %s: leave --games out", game.Info().Name, strings.Join(gameNames(p.games), ", "))
+		name := game.Info().Name
+		if p.file != nil && !slices.Contains(p.games, game) {
+			return fmt.Errorf("--scenarios holds no %s scenario, only %s: leave --games out", given, strings.Join(GameNames(p.games), ", "))
 		}
-		chosen = append(chosen, game)
+		if chosen[name] != nil && chosen[name] != game {
+			return fmt.Errorf("two files define a game named %s: give one of them another name", name)
+		}
+		chosen[name] = game
 	}
-	if chosen != nil {
-		p.games = slices.DeleteFunc(slices.Clone(p.games), func(game gym.Game) bool { return !slices.Contains(chosen, game) })
+	if len(chosen) > 0 {
+		p.games = nil
+	}
+	for _, name := range games.Sorted(maps.Keys(chosen)) {
+		p.games = append(p.games, chosen[name])
 	}
 	return nil
 }
@@ -185,7 +192,8 @@ func (p *Plan) chooseRole(role string, mayDrop bool) (err error) {
 	return nil
 }
 
-func gameNames(list []gym.Game) []string {
+// GameNames lists the names of games.
+func GameNames(list []gym.Game) []string {
 	named := make([]string, len(list))
 	for i, game := range list {
 		named[i] = game.Info().Name

@@ -86,7 +86,7 @@ func fingerprint(agent gym.Agent) string {
 func (c contestant) fingerprint() string { return c.entrant + "/" + fingerprint(c.Agent) }
 
 func (p *Plan) settle() {
-	p.settings.Games = gameNames(p.games)
+	p.settings.Games = GameNames(p.games)
 	shared := []any{p.seed}
 	for _, opponent := range p.opponents {
 		p.settings.Opponents = append(p.settings.Opponents, opponent.Name())

@@ -81,6 +81,9 @@ func New(ctx context.Context, o Options) (s *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Defaults.Known = plan.Games(); s.Defaults.Games != nil { // so that no file is read again
+		s.Defaults.Games = rollout.GameNames(plan.Games())
+	}
 	if err := s.brief.Try(plan.Games()); err != nil {
 		return nil, rollout.BadInput(fmt.Errorf("--brief: %w", err))
 	}

@@ -126,6 +126,8 @@ func (f *File) Nth(array string, n int) *File {
 	return &narrowed
 }
 
+var inlineTable = regexp.MustCompile(`^[^#=]*=\s*\{.*\}\s*(#.*)?$`)
+
 // line finds each part of a key in turn, since the decoder keeps positions to itself. Where the last
 // part is missing, it gives the line of the table.
 func (f *File) line(key []string) int {
@@ -134,6 +136,9 @@ func (f *File) line(key []string) int {
 		defines := regexp.MustCompile(`(?i)^(?:[^#]*[\[.{,])?\s*["']?` + regexp.QuoteMeta(part) + `["']?\s*[=.\]]`)
 		if offset := slices.IndexFunc(f.lines[at:], defines.MatchString); offset >= 0 {
 			at += offset
+		}
+		if inlineTable.MatchString(f.lines[at]) && defines.MatchString(f.lines[at]) { // whose keys are on no other line
+			break
 		}
 	}
 	return at + 1

@@ -1,0 +1,44 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"runtime"
+	"strings"
+
+	"github.com/socialrl-gym/socialrl/agents/internal/command"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/model"
+)
+
+func (a *agentConfig) checkCommand() (key string, err error) {
+	own := agentConfig{Settings: model.Settings{Provider: a.Provider}, Command: a.Command, Brief: a.Brief, Timeout: a.Timeout, Concurrency: a.Concurrency}
+	switch {
+	case !reflect.DeepEqual(*a, own):
+		return "provider", errors.New("a command takes only command, timeout, concurrency and brief")
+	case len(a.Command) == 0 || strings.TrimSpace(a.Command[0]) == "":
+		return "command", errors.New(`is missing: add a line such as command = ["python3", "agent.py"]`)
+	case a.Concurrency < 0:
+		return "concurrency", errors.New("must not be negative")
+	}
+	a.timeout, err = duration(a.Timeout)
+	return "timeout", err
+}
+
+func (r *Roster) newCommand(name string, config *agentConfig) (_ *command.Agent, err error) {
+	o := command.Options{
+		Command: config.Command, Dir: config.dir, Timeout: cmp.Or(config.timeout, defaultTimeout),
+		Most: cmp.Or(config.Concurrency, r.options.Concurrency, max(defaultConcurrency, runtime.GOMAXPROCS(0))),
+	}
+	if path := cmp.Or(r.options.Brief, config.Brief); path != "" {
+		if o.Brief, err = llm.ReadTemplate(path); err != nil {
+			return nil, err
+		}
+	}
+	agent, err := command.New(name, o)
+	if err == nil {
+		r.programs = append(r.programs, agent)
+	}
+	return agent, err
+}

@@ -1,0 +1,201 @@
+// Package command seats a program, which reads a turn a line and writes a reply a line.
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/socialrl-gym/socialrl/games/bargain"
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/draw"
+	"github.com/socialrl-gym/socialrl/internal/llm"
+	"github.com/socialrl-gym/socialrl/internal/reply"
+)
+
+// Provider is a program's in gym.toml, and in its settings.
+const Provider = "command"
+
+// Options say how to run a program.
+type Options struct {
+	Command []string
+	Dir     string
+	Timeout time.Duration // for one reply
+	Most    int           // copies at once
+	Brief   *llm.Template // may be nil
+}
+
+// An Agent runs copies of one program, until it is closed.
+type Agent struct {
+	Options
+	name     string
+	settings json.RawMessage
+
+	mu       sync.Mutex
+	programs []*program
+	seats    int // so far
+	closed   bool
+}
+
+// New finds the program, and starts nothing.
+func New(name string, o Options) (*Agent, error) {
+	dir, err := filepath.Abs(o.Dir) // or a relative program would be looked for within it twice
+	if err != nil {
+		return nil, err
+	}
+	o.Dir, o.Command = dir, slices.Clone(o.Command)
+	parts := []any{strings.Join(o.Command, "\x00")}
+	for _, word := range o.Command { // so that a resume notices a script that was edited
+		const largestScript = 1 << 20
+		if info, err := os.Stat(o.beside(word)); err == nil && info.Mode().IsRegular() && info.Size() < largestScript {
+			if content, err := os.ReadFile(o.beside(word)); err == nil {
+				parts = append(parts, content)
+			}
+		}
+	}
+	if filepath.Base(o.Command[0]) != o.Command[0] {
+		o.Command[0] = o.beside(o.Command[0])
+	}
+	if _, err := exec.LookPath(o.Command[0]); err != nil {
+		return nil, fmt.Errorf(`%w. Fix: name a program that is installed, with each argument apart, as in command = ["python3", "agent.py"]`, err)
+	}
+	// The command itself stays out of the record, since it may hold a key.
+	settings, err := json.Marshal(struct {
+		Provider string `json:"provider"`
+		Command  string `json:"command"`
+		Brief    string `json:"brief,omitempty"`
+	}{Provider, draw.ID(parts...), o.Brief.Digest()})
+	return &Agent{Options: o, name: name, settings: settings}, err
+}
+
+func (o Options) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(o.Dir, path)
+}
+
+// Name implements [gym.Agent].
+func (a *Agent) Name() string { return a.name }
+
+// Identity says what decides the agent's play, as far as the gym can know.
+func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapshot string) {
+	return string(a.settings), a.settings, ""
+}
+
+// Join implements [gym.Agent].
+func (a *Agent) Join(seating gym.Seating) gym.Player { return &player{agent: a, seating: seating} }
+
+// Close stops every copy.
+func (a *Agent) Close() {
+	a.mu.Lock()
+	a.closed = true
+	programs := a.programs
+	a.mu.Unlock()
+	var stopping sync.WaitGroup
+	for _, p := range programs {
+		stopping.Go(p.stop)
+	}
+	stopping.Wait()
+}
+
+// seat gives a seat the copy that will play all its turns. Only when no more may start does a copy take a second
+// seat; waiting for a free one instead could deadlock a game against itself.
+func (a *Agent) seat() (_ *program, id string, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return nil, "", errors.New("the agent has been closed")
+	}
+	a.programs = slices.DeleteFunc(a.programs, (*program).ended)
+	var p *program
+	if len(a.programs) > 0 {
+		p = slices.MinFunc(a.programs, func(p, q *program) int { return p.seats - q.seats })
+	}
+	if p == nil || p.seats > 0 && len(a.programs) < a.Most {
+		if p, err = start(a.Command, a.Dir); err != nil {
+			return nil, "", err
+		}
+		a.programs = append(a.programs, p)
+	}
+	p.seats++
+	a.seats++
+	return p, strconv.Itoa(a.seats), nil
+}
+
+type player struct {
+	agent   *Agent
+	seating gym.Seating
+	program *program // from the first move on
+	id      string
+	told    int
+	deals   []rung
+}
+
+// A turn is the line that a program reads.
+type turn struct {
+	Episode string       `json:"episode"`
+	Game    string       `json:"game"`
+	Role    string       `json:"role"`
+	Seed    uint32       `json:"seed"`
+	Turn    int          `json:"turn"`
+	View    gym.View     `json:"view"`
+	Brief   string       `json:"brief"`
+	Text    string       `json:"text"`
+	Actions []gym.Action `json:"actions"`
+	Deals   []rung       `json:"deals,omitempty"`
+	Refused string       `json:"refused,omitempty"`
+}
+
+func (p *player) Move(ctx context.Context, view gym.View, refused string) (_ gym.Move, err error) {
+	if p.program == nil {
+		if p.program, p.id, err = p.agent.seat(); err != nil {
+			return gym.Move{}, failure{err}
+		}
+		if v, ok := view.(*bargain.View); ok {
+			p.deals = ladder(v.Side)
+		}
+	}
+	t := turn{p.id, p.seating.Game, p.seating.Role, uint32(p.seating.Seed), view.Turn(), view, "", "", view.Actions(), p.deals, refused}
+	if t.Brief, err = p.agent.Brief.Render(p.seating, view); err != nil {
+		return gym.Move{}, err
+	}
+	if t.Text = "That was not a legal move: " + refused + "."; refused == "" {
+		t.Text, p.told = view.Update(p.told), view.Turn()
+	}
+	request, err := json.Marshal(t)
+	if err != nil {
+		return gym.Move{}, err
+	}
+	line, err := p.program.ask(ctx, append(request, '\n'), p.agent.Timeout)
+	if err != nil {
+		return gym.Move{}, failure{err}
+	}
+	var text string
+	if !strings.HasPrefix(line, `"`) || json.Unmarshal([]byte(line), &text) != nil { // a string can hold a reply of several lines
+		text = line
+	}
+	return reply.Parse(text, t.Actions)
+}
+
+func (p *player) Leave(seat *gym.Seat) {
+	if seat.Settings = p.agent.settings; p.program != nil {
+		p.agent.mu.Lock()
+		defer p.agent.mu.Unlock()
+		p.program.seats--
+	}
+}
+
+// A failure is a program's, and so an outage.
+type failure struct{ error }
+
+func (failure) Kind() string { return Provider }

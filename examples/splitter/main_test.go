@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: deal, with a utility of 0.47
+}
