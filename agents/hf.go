@@ -53,11 +53,11 @@ func (r *Roster) serve(ctx context.Context, m *modelAgent) error {
 	return nil
 }
 
-// Close stops the agents' programs, and the services that Connect started for hf: models. It reports any service
-// that had died.
+// Close stops the agents' programs, and the services that Connect started for hf: models. It reports a service
+// that had died, and a program that was out of step.
 func (r *Roster) Close() (err error) {
 	for _, program := range r.programs {
-		program.Close()
+		err = errors.Join(err, program.Close())
 	}
 	for _, service := range r.services {
 		err = errors.Join(err, service.Close())

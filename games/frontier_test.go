@@ -23,7 +23,7 @@ func pairOf(u [2]float64) pair {
 func (a pair) beats(b pair) bool { return a != b && a[0] >= b[0] && a[1] >= b[1] }
 
 func TestAnalysisAgreesWithBruteForce(t *testing.T) {
-	for name, scenarios := range map[string]int{"dond": 300, "casino": 36, "calendar": 100, "job": 8} {
+	for name, scenarios := range map[string]int{"dond": 300, "casino": 36, "calendar": 100, "job": 12} {
 		game, err := games.Named(name)
 		require.NoError(t, err)
 		t.Run(name, func(t *testing.T) {
@@ -38,6 +38,9 @@ func checkAnalysis(t *testing.T, table *bargain.Table) {
 	deals := []bargain.Deal{nil}
 	for n := range table.Side(0).Worths() {
 		deals = append(deals, table.Side(0).Deal(n))
+	}
+	for seat := range 2 {
+		checkSearches(t, table.Side(seat))
 	}
 	var all, want, got []pair
 	var bestSum int64
@@ -63,6 +66,30 @@ func checkAnalysis(t *testing.T, table *bargain.Table) {
 		pareto := table.Score(deal).Pareto
 		require.Equal(t, slices.Contains(want, all[i]), pareto.Optimal)
 		require.InDelta(t, float64(all[i][0]+all[i][1])/float64(bestSum), pareto.Efficiency, 1e-8)
+	}
+}
+
+func checkSearches(t *testing.T, side *bargain.Side) {
+	worths := side.Worths()
+	for n, worth := range worths {
+		if deal := side.Deal(n); side.Allows(deal) && worth != side.Worth(deal) {
+			require.Fail(t, "the table of worths is wrong", "at %v", deal)
+		}
+	}
+	for _, floor := range []float64{-1, 0, 0.37, 0.9, 1, 2} {
+		least := slices.Max(worths)
+		for _, worth := range worths {
+			if worth >= floor {
+				least = min(least, worth)
+			}
+		}
+		var want []int
+		for n, worth := range worths {
+			if worth >= least && worth <= least+0.05 && !math.IsInf(worth, -1) {
+				want = append(want, n)
+			}
+		}
+		require.Equal(t, want, side.Band(floor, 0.05))
 	}
 }
 

@@ -181,8 +181,8 @@ func (t Turn) Move() Move {
 func (e *Episode) SetOutcome(o Outcome) {
 	e.Status, e.End, e.Deal, e.Pareto = StatusOK, o.End, o.Deal, o.Pareto
 	for i, score := range o.Scores {
-		seat := &e.Seats[i]
-		seat.Utility, seat.GameReward, seat.Reward = new(score.Utility), new(score.Reward), new(score.Reward)
+		seat, numbers := &e.Seats[i], [...]float64{score.Utility, score.Reward, score.Reward}
+		seat.Utility, seat.GameReward, seat.Reward = &numbers[0], &numbers[1], &numbers[2]
 		seat.Reference, seat.WorseThanNone = score.Reference, score.WorseThanNone
 		if seat.Rubric = score.Rubric; seat.Rubric != nil {
 			seat.Passed = new(seat.Rubric.Passed())

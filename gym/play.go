@@ -119,8 +119,9 @@ func (m Match) begin(info Info) (*Episode, error) {
 		Version: RecordVersion, Game: info.Name, Scenario: scenario,
 		Opener: m.Opener, MaxTurns: cmp.Or(m.MaxTurns, info.MaxTurns),
 		Run:   Run{Seed: m.Seed, Gym: Release, RulesVersion: info.Version, RulesHash: info.Digest},
-		Seats: make([]Seat, len(m.Agents)), Turns: make([]Turn, 0, info.MaxTurns),
+		Seats: make([]Seat, len(m.Agents)),
 	}
+	e.Turns = make([]Turn, 0, min(e.MaxTurns, info.MaxTurns))
 	if !slices.Contains(info.Openers, e.Opener) {
 		e.Opener = info.Openers[0]
 	}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes .venv for this checkout, or with "verl" as the argument .venv-verl, since verl pins other versions.
+# Makes .venv for this checkout. The argument "verl" or "peers" makes .venv-verl or .venv-peers, which pin other versions.
 # The packages take several GB, so they live in the user's cache under a hash of their versions, and every checkout
 # with those versions shares them.
 set -euo pipefail

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -122,6 +123,8 @@ func issueOf(table map[string]any, roles []string) (is custom.Issue, key []strin
 	for _, given := range slices.Sorted(maps.Keys(table)) {
 		name, err := names.Match("key", given, slices.Concat(custom.IssueKeys, roles))
 		switch {
+		case err != nil && reflect.TypeOf(table[given]).Kind() == reflect.Map:
+			return is, []string{given}, names.Unknown("role", given, roles)
 		case err != nil:
 			return is, []string{given}, err
 		case slices.Contains(roles, name):

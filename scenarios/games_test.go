@@ -84,6 +84,21 @@ func TestAGameFromAFileIsScoredAsTheDocsSay(t *testing.T) {
 	assert.EqualError(t, err, `"price" must be a number of dollars from $10 to $11, in steps of $0.25`)
 }
 
+func TestASignTellsOptionsApart(t *testing.T) {
+	side := mustGame(t, edit(t, fixedGame, `"red", "blue"`, `"-5", "1-2"`)).Draw(gym.Test, 0, 0).(*bargain.Table).Side(0)
+	for colour, legal := range map[string]bool{"-5": true, `"1-2"`: true, "5": false, "12": false} {
+		_, err := side.Parse(json.RawMessage(`{"price": 10, "tyres": 1, "colour": ` + colour + "}"))
+		assert.Equal(t, legal, err == nil, colour)
+	}
+}
+
+func TestAWideIssueHasItsWholeFrontier(t *testing.T) {
+	wide := edit(t, fixedGame[:strings.Index(fixedGame, "[[issue]]\nname = \"colour")], "max = 11", "max = 25009.75")
+	table := mustGame(t, wide).Draw(gym.Test, 0, 0).(*bargain.Table)
+	assert.Len(t, table.Frontier(), custom.MaxDeals)
+	assert.InDelta(t, 0.5, *table.Score(nil).Scores[0].Reference, 1e-9)
+}
+
 func TestASurveyMeasuresAGame(t *testing.T) {
 	survey := custom.Take(mustGame(t, fixedGame))
 	assert.Equal(t, []int{5 * 2 * 5, 1}, []int{survey.Deals, survey.Distinct})
@@ -120,20 +135,20 @@ func TestOtherSpellingsOfAFileAreTheSameGame(t *testing.T) {
 func TestABadGameIsRefusedWithItsLineAndCause(t *testing.T) {
 	for _, c := range []struct{ old, now, want string }{
 		{"no_deal = 0.1", "no_dael = 0.1", `:7: role.no_dael: unknown key "no_dael": did you mean "no_deal"?`},
-		{"seller = { weight = 2,", "seler = { weight = 2,", `:21: issue.seler: unknown key "seler": did you mean "seller"?`},
+		{"seller = { weight = 2,", "seler = { weight = 2,", `:21: issue.seler: unknown role "seler": did you mean "seller"?`},
 		{"weight = 5", "wieght = 5", `:26: issue.buyer.wieght: unknown key`},
 		{"weight = 5", "weight = [5, 2]", `:26: issue.buyer.weight: the range from 5 to 2 is impossible`},
 		{"weight = 5", "weight = nan", `:26: issue.buyer.weight: must be from 0`},
 		{"max = 11", "max = 9", `:12: issue.max: the range from 10 to 9 is impossible`},
 		{"max = 11", "max = 11.1", `:12: issue.max: must be a multiple of the step`},
-		{"max = 11", "max = 999999999", `:9: issue.name: with the 3999999957 values of price there are already 3999999957 deals, and the limit is 100000`},
-		{"count = 4", "count = 99999", `:23: issue.name: with the 100000 values of tyres there are already 1000000 deals`},
+		{"max = 11", "max = 999999999", `:9: issue.name: the game has 39999999570 deals, and the limit is 100000`},
+		{"count = 4", "count = 99999", `:23: issue.name: the game has 1000000 deals, and the limit is 100000. With its 100000 values tyres is the widest`},
 		{"[0.5, 0]", "[0.5]", `:20: issue.buyer.values: needs one for each of the 2 options`},
 		{"[0.5, 0]", "[50, 0]", `:20: issue.buyer.values: must be from 0 to 1`},
 		{`"red", "blue"`, `"red", "Red"`, `:19: issue.options:`},
 		{`, wants = "low"`, ``, `:14: issue.buyer.wants: must be "low" or "high"`},
 		{"seller = { weight = 1 }\n", "", `:22: issue.seller: is missing`},
-		{`name = "tyres"`, `name = "message"`, `:23: issue.name: "message" is taken`},
+		{`name = "tyres"`, `name = "action"`, `:23: issue.name: "action" has a meaning of its own`},
 		{`name = "seller"`, `name = "buyer"`, `:6: role.name: "buyer" is taken`},
 		{`"van"`, `"casino"`, `:1: name: "casino" is one of the gym's own games`},
 		{"no_deal = 0.2", "no_deal = 20", `:4: role.no_deal: must be from 0 to 0.99`},

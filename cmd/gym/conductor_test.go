@@ -106,6 +106,6 @@ func TestAPlannerLearnsWhichSpecialistToAsk(t *testing.T) {
 func TestAPlannerTrainsWithRandomPoolsAndRecursion(t *testing.T) {
 	t.Parallel()
 	file, workers, answer := specialists(t)
-	utilities := trainPlanner(t, file, workers, answer, "# pool_size", "pool_size", "# depth", "depth", "steps = 20", "steps = 2", "steps = 8", "steps = 5", "test = 300", "test = 30")
+	utilities := trainPlanner(t, file, workers, answer, "# pool_size", "pool_size", "# depth", "depth", "steps = 30", "steps = 2", "steps = 8", "steps = 5", "test = 300", "test = 30")
 	assert.Positive(t, utilities["@grpo"])
 }

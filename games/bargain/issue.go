@@ -48,7 +48,7 @@ func PriceOf(listed, low Cents) Issue {
 type Deal []int64
 
 // forSeat turns a deal's value into the one that a seat reads and writes, and back again.
-func (is Issue) forSeat(value int64, seat int) int64 {
+func (is *Issue) forSeat(value int64, seat int) int64 {
 	if is.Kind == Share && seat == 1 {
 		return is.Max - value
 	}
@@ -56,14 +56,14 @@ func (is Issue) forSeat(value int64, seat int) int64 {
 }
 
 // unit is the money that each 1 of a value stands for, or 0 if the issue is not of money.
-func (is Issue) unit() Cents {
+func (is *Issue) unit() Cents {
 	if is.Kind == Price {
 		return 1
 	}
 	return is.Step
 }
 
-func (is Issue) appendJSON(b []byte, value int64) []byte {
+func (is *Issue) appendJSON(b []byte, value int64) []byte {
 	switch {
 	case is.Kind == Choice:
 		return appendString(b, is.Options[value])
@@ -76,39 +76,37 @@ func (is Issue) appendJSON(b []byte, value int64) []byte {
 
 // appendString writes a JSON string without escaping "<" and "&", since a model will read it.
 func appendString(b []byte, s string) []byte {
-	b = append(b, '"')
-	for _, c := range []byte(s) {
+	b, copied := append(b, '"'), 0
+	for i, c := range []byte(s) {
 		switch {
 		case c == '"' || c == '\\':
-			b = append(b, '\\', c)
+			b, copied = append(append(b, s[copied:i]...), '\\', c), i+1
 		case c < ' ':
-			b = fmt.Appendf(b, `\u%04x`, c)
-		default:
-			b = append(b, c)
+			b, copied = fmt.Appendf(append(b, s[copied:i]...), `\u%04x`, c), i+1
 		}
 	}
-	return append(b, '"')
+	return append(append(b, s[copied:]...), '"')
 }
 
-func (is Issue) text(value int64) string {
-	switch {
-	case is.Kind == Choice:
-		return is.Name + " " + is.Options[value]
-	case is.unit() > 0:
-		return is.Name + " " + (Cents(value) * is.unit()).String()
-	case is.Kind == Number:
-		return is.Name + " " + strconv.FormatInt(value, 10)
-	default:
+func (is *Issue) appendText(b []byte, value int64) []byte {
+	if is.Kind == Share {
 		name := is.Name
 		if value == 1 {
 			name = strings.TrimSuffix(name, "s")
 		}
-		return strconv.FormatInt(value, 10) + " " + name
+		return append(append(strconv.AppendInt(b, value, 10), ' '), name...)
 	}
+	switch b = append(append(b, is.Name...), ' '); {
+	case is.Kind == Choice:
+		return append(b, is.Options[value]...)
+	case is.unit() > 0:
+		return append(b, (Cents(value) * is.unit()).String()...)
+	}
+	return strconv.AppendInt(b, value, 10)
 }
 
 // allowed says in words which values are legal.
-func (is Issue) allowed() string {
+func (is *Issue) allowed() string {
 	switch {
 	case is.Kind == Choice:
 		return "one of " + strings.Join(is.Options, ", ")
@@ -152,9 +150,10 @@ func countDeals(issues []Issue) int {
 // nthDeal returns the deal that eachDeal visits nth.
 func nthDeal(issues []Issue, n int) Deal {
 	deal := make(Deal, len(issues))
-	for i, is := range issues {
-		size := int(is.Max - is.Min + 1)
-		deal[i], n = is.Min+int64(n%size), n/size
+	rest := uint32(n) // which divides faster
+	for i := range issues {
+		size := uint32(issues[i].Max - issues[i].Min + 1)
+		deal[i], rest = issues[i].Min+int64(rest%size), rest/size
 	}
 	return deal
 }

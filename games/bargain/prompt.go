@@ -3,6 +3,7 @@ package bargain
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -23,6 +24,8 @@ Other actions have no terms:
 {"message": "What matters most to you?", "action": "talk", "terms": null}
 These only show the format: choose your own words and terms.`
 
+var spaced = strings.NewReplacer(`":`, `": `, `,"`, `, "`)
+
 // Brief implements [gym.View].
 func (v *View) Brief() gym.Brief {
 	meaning := "the terms must give " + strings.Join(v.issueNames(), ", ")
@@ -34,7 +37,7 @@ func (v *View) Brief() gym.Brief {
 	case hasKind(v.Issues, Price):
 		meaning = "the price is in dollars"
 	}
-	terms := strings.NewReplacer(`":`, `": `, `,"`, `, "`).Replace(string(v.Terms(v.example())))
+	terms := spaced.Replace(string(v.Terms(v.example())))
 	return gym.Brief{
 		Situation: v.situation(),
 		Rules:     fmt.Sprintf(rulesText, v.MaxTurns, MaxMessage),
@@ -64,12 +67,15 @@ func (s *Side) example() Deal {
 // line holds anything that it wrote.
 func (v *View) Update(since int) string {
 	// Without this reminder small models narrate the game instead of moving.
-	return v.News(since) + " Reply with one JSON object."
+	return v.news(since, " Reply with one JSON object.")
 }
 
 // News is [View.Update] for a person, who is not asked for JSON.
-func (v *View) News(since int) string {
+func (v *View) News(since int) string { return v.news(since, "") }
+
+func (v *View) news(since int, last string) string {
 	var b strings.Builder
+	b.Grow(200 * (1 + len(v.Events) - since))
 	for _, e := range v.Events[since:] {
 		v.narrate(&b, e)
 	}
@@ -81,7 +87,7 @@ func (v *View) News(since int) string {
 	case v.Offered() == nil:
 		b.WriteString("Your own offer is still on the table.\n")
 	case v.standing < len(v.Events)-1:
-		b.WriteString("Their offer is still on the table: " + v.appraised(v.Offered()) + "\n")
+		v.appraise(&b, "Their offer is still on the table: ", v.Offered())
 	}
 	switch v.Left() {
 	case 1:
@@ -89,7 +95,7 @@ func (v *View) News(since int) string {
 	case 2:
 		b.WriteString("Moves left: 2. This is your last move.")
 	default:
-		fmt.Fprintf(&b, "Moves left: %d.", v.Left())
+		b.WriteString("Moves left: " + strconv.Itoa(v.Left()) + ".")
 	}
 	b.WriteString(" Your actions: ")
 	for i, action := range v.Actions() {
@@ -98,16 +104,18 @@ func (v *View) News(since int) string {
 		}
 		b.WriteString(action.Name)
 	}
-	return b.String() + "."
+	b.WriteByte('.')
+	b.WriteString(last)
+	return b.String()
 }
 
 func (v *View) narrate(b *strings.Builder, e Event) {
 	if e.Seat == v.Seat {
 		switch {
 		case e.Auto:
-			b.WriteString("You opened with: " + v.appraised(e.Deal) + "\n")
+			v.appraise(b, "You opened with: ", e.Deal)
 		case e.Action == Offer:
-			b.WriteString("You offered: " + v.appraised(e.Deal) + "\n")
+			v.appraise(b, "You offered: ", e.Deal)
 		case e.Action == gym.ActionForfeit:
 			b.WriteString("You lost your turn: you made no legal move.\n")
 		}
@@ -118,7 +126,7 @@ func (v *View) narrate(b *strings.Builder, e Event) {
 	}
 	switch e.Action {
 	case Offer:
-		b.WriteString("They offer: " + v.appraised(e.Deal) + "\n")
+		v.appraise(b, "They offer: ", e.Deal)
 	case Accept:
 		b.WriteString("They accept your offer.\n")
 	case Reject:
@@ -132,8 +140,10 @@ func (v *View) narrate(b *strings.Builder, e Event) {
 	}
 }
 
-func (s *Side) appraised(deal Deal) string {
-	return s.Describe(deal, "you", "they") + " (" + s.Appraise(deal) + ")."
+// appraise writes a line of a deal, and what it is worth to the seat.
+func (s *Side) appraise(b *strings.Builder, lead string, deal Deal) {
+	line := s.appendDescription(append(make([]byte, 0, 256), lead...), deal, "you", "they")
+	b.Write(append(append(append(line, " ("...), s.Appraise(deal)...), ").\n"...))
 }
 
 // Story tells the whole episode so far, with this seat's own words, to a reader who has not followed it.

@@ -56,7 +56,7 @@ type state struct {
 
 // Start implements [gym.Scenario].
 func (t *Table) Start(opener, maxTurns int) (gym.State, []gym.Turn) {
-	s := &state{table: t, events: make([]Event, 0, defaultMaxTurns), standing: -1, mover: opener, maxTurns: maxTurns}
+	s := &state{table: t, events: make([]Event, 0, min(max(0, maxTurns), defaultMaxTurns)), standing: -1, mover: opener, maxTurns: maxTurns}
 	if t.opening == nil {
 		return s, nil
 	}

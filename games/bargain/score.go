@@ -1,6 +1,8 @@
 package bargain
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -11,9 +13,9 @@ import (
 type Scorer struct {
 	// Utility gives both seats' utilities for a deal, or for no deal if it is nil, before clipping to [0, 1].
 	Utility func(Deal) [2]float64
-	// Candidates stands in for the deals of a price game, which are too many to list. It must include
-	// the ends of the Pareto frontier and the deals nearest its middle.
-	Candidates []Deal
+	// Candidates, if set, stands in for all the deals, and must include those of the Pareto frontier. A price game
+	// needs it, and may give just the frontier's ends and the deals nearest its middle. It may reuse what it yields.
+	Candidates iter.Seq[Deal]
 }
 
 // SplitSurplus scores a price between a buyer in seat 0 and a seller in seat 1:
@@ -28,7 +30,7 @@ func SplitSurplus(low, high Cents) Scorer {
 			}
 			return [2]float64{float64(hi-deal[0]) / float64(hi-lo), float64(deal[0]-lo) / float64(hi-lo)}
 		},
-		Candidates: []Deal{{lo}, {(lo + hi) / 2}, {(lo + hi + 1) / 2}, {hi}},
+		Candidates: slices.Values([]Deal{{lo}, {(lo + hi) / 2}, {(lo + hi + 1) / 2}, {hi}}),
 	}
 }
 
@@ -88,18 +90,32 @@ func (t *Table) Score(deal Deal) gym.Outcome {
 	return outcome
 }
 
+// longFrontier is the length past which the remaining deals are sorted first, since each might go in at the front.
+const longFrontier = 1000
+
 // Frontier lists the distinct Pareto-optimal pairs of utilities, by rising utility of seat 0. In a price
 // game the frontier is the line through them. Callers must not change it.
 func (t *Table) Frontier() [][2]float64 {
 	t.analyse.Do(func() {
 		t.frontier = [][2]float64{t.Utility(nil)}
 		near := 0
-		add := func(deal Deal) { t.frontier, near = addToFrontier(t.frontier, t.Utility(deal), near) }
-		if t.scorer.Candidates == nil {
-			eachDeal(t.sides[0].Issues, add)
+		var later [][2]float64
+		add := func(deal Deal) bool {
+			if len(t.frontier) < longFrontier {
+				t.frontier, near = addToFrontier(t.frontier, t.Utility(deal), near)
+			} else {
+				later = append(later, t.Utility(deal))
+			}
+			return true
 		}
-		for _, deal := range t.scorer.Candidates {
-			add(deal)
+		if t.scorer.Candidates != nil {
+			t.scorer.Candidates(add)
+		} else {
+			eachDeal(t.sides[0].Issues, func(deal Deal) { add(deal) })
+		}
+		slices.SortFunc(later, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
+		for _, u := range later {
+			t.frontier, near = addToFrontier(t.frontier, u, near)
 		}
 	})
 	return t.frontier

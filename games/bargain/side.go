@@ -3,7 +3,6 @@ package bargain
 import (
 	"math"
 	"math/rand/v2"
-	"strings"
 	"sync"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -14,6 +13,8 @@ import (
 type Preferences struct {
 	// Value is the seat's own measure of a deal: points, dollars or preference. More is better.
 	Value func(Deal) float64
+	// EveryValue, if set, lists the Value of every deal in the order of [Side.Worths], faster than one by one. It cannot go with Forbid.
+	EveryValue func() []float64
 	// Zero is the value of a deal that is as good as none, and One the best that the seat can hope for.
 	Zero, One float64
 	// Appraise tells the seat what a deal is worth to it, as in "7 points".
@@ -56,6 +57,8 @@ type Side struct {
 
 	tabulate sync.Once
 	worths   []float64
+	shelve   sync.Once
+	shelf    shelf
 	describe sync.Once
 	actions  [2][]gym.Action // without and with an offer to answer
 }
@@ -71,6 +74,13 @@ func (s *Side) GuessOther(rng *rand.Rand) Preferences { return s.guess(rng) }
 func (s *Side) Worths() []float64 {
 	s.tabulate.Do(func() {
 		if hasKind(s.Issues, Price) {
+			return
+		}
+		if s.EveryValue != nil {
+			s.worths = s.EveryValue()
+			for n, value := range s.worths {
+				s.worths[n] = s.worthOf(value)
+			}
 			return
 		}
 		s.worths = make([]float64, 0, countDeals(s.Issues))
@@ -91,7 +101,8 @@ func (s *Side) Deal(n int) Deal { return nthDeal(s.Issues, n) }
 // Distance is the mean over the issues of how far apart two deals are, from 0 (the same) to 1: another option,
 // the whole range of a number, or the listed price.
 func (s *Side) Distance(a, b Deal) (sum float64) {
-	for i, is := range s.Issues {
+	for i := range s.Issues {
+		is := &s.Issues[i]
 		apart := math.Abs(float64(a[i] - b[i]))
 		switch {
 		case is.Kind == Price:
@@ -107,19 +118,25 @@ func (s *Side) Distance(a, b Deal) (sum float64) {
 // Describe puts a deal in words, calling this seat me and the other them: with "you" and "they",
 // "you get 2 books, 0 hats; they get 1 book, 3 hats".
 func (s *Side) Describe(deal Deal, me, them string) string {
-	var common, mine, theirs []string
-	for i, is := range s.Issues {
-		if is.Kind == Share {
-			mine = append(mine, is.text(is.forSeat(deal[i], s.Seat)))
-			theirs = append(theirs, is.text(is.forSeat(deal[i], 1-s.Seat)))
-		} else {
-			common = append(common, is.text(deal[i]))
+	return string(s.appendDescription(make([]byte, 0, 128), deal, me, them))
+}
+
+func (s *Side) appendDescription(b []byte, deal Deal, me, them string) []byte {
+	separator := ""
+	list := func(shares bool, seat int) {
+		for i := range s.Issues {
+			if is := &s.Issues[i]; (is.Kind == Share) == shares {
+				b, separator = is.appendText(append(b, separator...), is.forSeat(deal[i], seat)), ", "
+			}
 		}
 	}
-	if mine != nil {
-		common = append(common, me+" get "+strings.Join(mine, ", ")+"; "+them+" get "+strings.Join(theirs, ", "))
+	if list(false, s.Seat); hasKind(s.Issues, Share) {
+		b, separator = append(append(b, separator...), me...), " get "
+		list(true, s.Seat)
+		b, separator = append(append(b, "; "...), them...), " get "
+		list(true, 1-s.Seat)
 	}
-	return strings.Join(common, ", ")
+	return b
 }
 
 func (s *Side) legalActions(canAnswer bool) []gym.Action {

@@ -31,7 +31,7 @@ func (s *Side) termsFor(deal Deal, seat int) json.RawMessage {
 // agreed writes a deal for the record, where shared items go by role.
 func (s *Side) agreed(deal Deal) json.RawMessage {
 	return s.object(func(b []byte, i int) []byte {
-		is := s.Issues[i]
+		is := &s.Issues[i]
 		if is.Kind != Share {
 			return is.appendJSON(b, deal[i])
 		}
@@ -43,12 +43,12 @@ func (s *Side) agreed(deal Deal) json.RawMessage {
 
 // object writes a JSON object with a member for each issue, in order.
 func (s *Side) object(appendValue func(b []byte, issue int) []byte) json.RawMessage {
-	b := append(make([]byte, 0, 20*len(s.Issues)), '{')
-	for i, is := range s.Issues {
+	b := append(make([]byte, 0, 16*len(s.Issues)), '{')
+	for i := range s.Issues {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendValue(append(appendString(b, is.Name), ':'), i)
+		b = appendValue(append(appendString(b, s.Issues[i].Name), ':'), i)
 	}
 	return append(b, '}')
 }
@@ -59,7 +59,7 @@ const mostListed = 200
 // schema is the JSON Schema of an offer's terms, in the strict form that OpenAI asks for.
 func (s *Side) schema() json.RawMessage {
 	properties := s.object(func(b []byte, i int) []byte {
-		is := s.Issues[i]
+		is := &s.Issues[i]
 		if is.Step > 0 && is.Max-is.Min < mostListed {
 			var amounts [][]byte
 			for value := is.Min; value <= is.Max; value++ {
@@ -72,7 +72,7 @@ func (s *Side) schema() json.RawMessage {
 			if is.unit() > 0 {
 				kind = "number"
 			}
-			return fmt.Appendf(b, `{"type":%q,"minimum":%s,"maximum":%s}`, kind, is.appendJSON(nil, is.Min), is.appendJSON(nil, is.Max))
+			return append(is.appendJSON(append(is.appendJSON(append(b, `{"type":"`+kind+`","minimum":`...), is.Min), `,"maximum":`...), is.Max), '}')
 		}
 		var options []string
 		for option := range is.Max + 1 {
@@ -110,8 +110,32 @@ const unsettled = math.MinInt64
 // maxEcho bounds, in bytes, how much of a seat's own text a refusal repeats.
 const maxEcho = 40
 
+// parseOwn reads whole numbers just as [Side.Terms] writes them, which is how every agent but a model does.
+func (s *Side) parseOwn(terms []byte, deal Deal) bool {
+	for i := range s.Issues {
+		is, start := &s.Issues[i], len(`{"":`)+len(s.Issues[i].Name)
+		if is.Kind == Choice || is.unit() > 0 || len(terms) <= start || terms[0] != "{,"[min(i, 1)] || terms[1] != '"' ||
+			string(terms[2:start-2]) != is.Name || string(terms[start-2:start]) != `":` {
+			return false
+		}
+		var value int64
+		end := start
+		for ; end < min(len(terms), start+15) && terms[end]-'0' <= 9; end++ {
+			value = 10*value + int64(terms[end]-'0')
+		}
+		if end == start || terms[start] == '0' && end > start+1 || value < is.Min || value > is.Max {
+			return false
+		}
+		deal[i], terms = is.forSeat(value, s.Seat), terms[end:]
+	}
+	return string(terms) == "}"
+}
+
 func (s *Side) parseSome(terms json.RawMessage) (Deal, error) {
 	deal := make(Deal, len(s.Issues))
+	if s.parseOwn(terms, deal) {
+		return deal, nil
+	}
 	for i := range deal {
 		deal[i] = unsettled
 	}
@@ -132,7 +156,7 @@ func (s *Side) parseSome(terms json.RawMessage) (Deal, error) {
 			return nil, fmt.Errorf("there is no term %s: the terms are %s",
 				quote.Message(quote.Clip(key.Str, maxEcho)), strings.Join(s.issueNames(), ", "))
 		}
-		is := s.Issues[i]
+		is := &s.Issues[i]
 		v, ok := is.parse(value)
 		if !ok {
 			return nil, fmt.Errorf("%q must be %s", is.Name, is.allowed())
@@ -168,7 +192,7 @@ func (s *Side) issueNames() []string {
 	return list
 }
 
-func (is Issue) parse(value gjson.Result) (int64, bool) {
+func (is *Issue) parse(value gjson.Result) (int64, bool) {
 	if is.Kind == Choice {
 		option := names.Index(value.String(), is.Options)
 		if option < 0 {

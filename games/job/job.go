@@ -77,13 +77,14 @@ var Game = bargain.New(bargain.Rules[Options, Values]{
 		w := own.Weights
 		return bargain.Preferences{
 			One: 100, Value: points, Importance: []float64{w.Salary, w.Holiday, w.Workplace, w.Company, w.Position},
-			Appraise: func(deal bargain.Deal) string { return fmt.Sprintf("you would score %.0f of 100", points(deal)) },
+			EveryValue: func() []float64 { return own.everyValue(seat) },
+			Appraise:   func(deal bargain.Deal) string { return fmt.Sprintf("you would score %.0f of 100", points(deal)) },
 		}
 	},
 	Situation: situation,
 	Guess:     func(_ Options, _ Values, _ int, rng *rand.Rand) Values { return drawValues(rng) },
 	Scorer: func(s Scenario) bargain.Scorer {
-		return bargain.Scorer{Utility: func(deal bargain.Deal) [2]float64 {
+		return bargain.Scorer{Candidates: candidates(s), Utility: func(deal bargain.Deal) [2]float64 {
 			return [2]float64{s.Secrets[0].utility(0, deal), s.Secrets[1].utility(1, deal)}
 		}}
 	},
@@ -94,15 +95,18 @@ func (v *Values) utility(seat int, deal bargain.Deal) float64 {
 	if deal == nil {
 		return 0
 	}
-	salary := float64(deal[0]-minSalary) / (maxSalary - minSalary)
-	holiday := float64(deal[1]-minHoliday) / (maxHoliday - minHoliday)
-	if seat != worker {
-		salary, holiday = 1-salary, 1-holiday
-	}
 	// The conversions forbid fused multiply-adds, which would make scores differ between processors.
 	w := &v.Weights
-	return float64(w.Salary*salary) + float64(w.Holiday*holiday) + float64(w.Workplace*v.Workplace[deal[2]]) +
+	return v.money(seat, deal[0], deal[1]) + float64(w.Workplace*v.Workplace[deal[2]]) +
 		float64(w.Company*v.Company[deal[3]]) + float64(w.Position*v.Position[deal[3]][deal[4]])
+}
+
+func (v *Values) money(seat int, salary, holiday int64) float64 {
+	paid, free := float64(salary-minSalary)/(maxSalary-minSalary), float64(holiday-minHoliday)/(maxHoliday-minHoliday)
+	if seat != worker {
+		paid, free = 1-paid, 1-free
+	}
+	return float64(v.Weights.Salary*paid) + float64(v.Weights.Holiday*free)
 }
 
 func check(s Scenario) error {

@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -89,7 +90,11 @@ func (r Range) draw(rng *rand.Rand) float64 {
 	return significant(r[0] + float64((r[1]-r[0])*math.Floor(share)/levels))
 }
 
-func significant(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+// significant drops the digits that only rounding made.
+func significant(x float64) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 10, 64), 64)
+	return short
+}
 
 func (r Range) check(most float64) error {
 	switch {
@@ -125,7 +130,9 @@ func checkName(name string, taken ...string) error {
 	case name == "":
 		return errors.New("is missing")
 	case !plainName.MatchString(name):
-		return errors.New("must be up to 40 letters, digits, - and _, and start with a letter")
+		return errors.New("must be up to 40 of the letters a to z, digits, - and _, and start with a letter")
+	case slices.Contains(reserved, name):
+		return fmt.Errorf("%q has a meaning of its own in a move, as have %s: choose another", name, strings.Join(reserved, ", "))
 	case slices.ContainsFunc(taken, func(other string) bool { return singular(other) == singular(name) }):
 		return fmt.Errorf("%q is taken: choose another", name)
 	}
@@ -135,7 +142,7 @@ func checkName(name string, taken ...string) error {
 // Check returns the first fault, or nil.
 func (d *Definition) Check() *Fault {
 	top := func(key string, err error) *Fault { return &Fault{Key: []string{key}, Err: err} }
-	if err := checkName(d.Name, "all"); err != nil {
+	if err := checkName(d.Name); err != nil {
 		return top("name", err)
 	}
 	if len(d.Roles) != 2 {
@@ -151,7 +158,7 @@ func (d *Definition) Check() *Fault {
 		}
 		taken = append(taken, role.Name)
 	}
-	taken, deals := slices.Clip(reserved), 1.0
+	taken, deals, widest := []string{"messages"}, 1.0, 0
 	for i, is := range d.Issues {
 		fault := func(err error, key ...string) *Fault { return &Fault{"issue", i, key, err} }
 		if err := checkName(is.Name, taken...); err != nil {
@@ -160,10 +167,8 @@ func (d *Definition) Check() *Fault {
 		if key, err := is.Terms.check(); err != nil {
 			return fault(err, key)
 		}
-		laid := is.laid()
-		if deals *= float64(laid.Max - laid.Min + 1); deals > MaxDeals {
-			return fault(fmt.Errorf("with the %d values of %s there are already %.0f deals, and the limit is %d: "+
-				"use a larger step, a narrower range or fewer issues", laid.Max-laid.Min+1, is.Name, deals, MaxDeals), "name")
+		if deals *= is.size(); is.size() > d.Issues[widest].size() {
+			widest = i
 		}
 		for seat, interest := range is.Interests {
 			if key, err := interest.check(is.Terms); err != nil {
@@ -171,6 +176,10 @@ func (d *Definition) Check() *Fault {
 			}
 		}
 		taken = append(taken, is.Name)
+	}
+	if is := d.Issues[widest]; deals > MaxDeals {
+		return &Fault{"issue", widest, []string{"name"}, fmt.Errorf("the game has %.0f deals, and the limit is %d. With its %.0f values %s is the widest issue: "+
+			"use a larger step, a narrower range or fewer issues", deals, MaxDeals, is.size(), is.Name)}
 	}
 	for seat, role := range d.Roles {
 		if d.least(seat).best() <= 0 {
@@ -202,7 +211,7 @@ func (t Terms) check() (key string, err error) {
 		given, needed bool
 	}{
 		{"options", t.Options != nil, t.Kind == Choice}, {"min", t.Min != nil, ranged}, {"max", t.Max != nil, ranged},
-		{"step", t.Step != nil, t.Kind == Price}, {"count", t.Count != 0, t.Kind == Items},
+		{"step", t.Step != nil, t.Kind == Price}, {"count", t.Count != 0 || t.Kind == Items, t.Kind == Items},
 	} {
 		if field.needed && !field.given {
 			return field.key, fmt.Errorf("is missing: an issue of the kind %s needs it", t.Kind)
@@ -266,6 +275,11 @@ func (in Interest) check(t Terms) (key string, err error) {
 		}
 	}
 	return "weight", in.Weight.check(maxNumber)
+}
+
+func (t Terms) size() float64 {
+	laid := t.laid()
+	return float64(laid.Max - laid.Min + 1)
 }
 
 // laid is the issue as the protocol has it.

@@ -15,7 +15,9 @@ import (
 // ID hashes its parts to 16 hexadecimal digits.
 func ID(parts ...any) string {
 	sum := digest(parts)
-	return hex.EncodeToString(sum[:8])
+	var digits [16]byte
+	hex.Encode(digits[:], sum[:8])
+	return string(digits[:])
 }
 
 // Seed hashes its parts to a seed.
@@ -34,6 +36,8 @@ func digest(parts []any) [sha256.Size]byte {
 			text = append(text, p...)
 		case int:
 			text = strconv.AppendInt(text, int64(p), 10)
+		case uint64:
+			text = strconv.AppendUint(text, p, 10)
 		default:
 			text = fmt.Append(text, p)
 		}

@@ -4,19 +4,35 @@ package names
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
 
-// Fold reduces a name to what tells it from others: letter case, spaces, "-" and "_" do not.
+// Fold reduces a name to what tells it from others: letter case, spaces, "-" and "_" do not, but for the
+// "-" of "-5" or "1-2".
 func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		switch r {
-		case ' ', '\t', '\n', '\r', '\u00a0', '-', '_':
-			return -1
+	if isFolded(name) {
+		return name
+	}
+	name = strings.ToLower(name)
+	folded := make([]byte, 0, 32)
+	for i, r := range name {
+		isSign := r == '-' && i+1 < len(name) && name[i+1]-'0' <= 9 && (i == 0 || name[i-1]-'a' > 'z'-'a')
+		if isSign || !strings.ContainsRune(" \t\n\r\u00a0-_", r) {
+			folded = utf8.AppendRune(folded, r)
 		}
-		return r
-	}, strings.ToLower(name))
+	}
+	return string(folded)
+}
+
+func isFolded(name string) bool {
+	for _, c := range []byte(name) {
+		if c < 'a' || c > 'z' {
+			return false
+		}
+	}
+	return true
 }
 
 // Index returns the position of the valid name that name stands for, or -1.

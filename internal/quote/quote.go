@@ -28,7 +28,20 @@ var escape = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 // Message returns text as one quoted string on one line, which nothing inside it can close, with no
 // control token and no invisible character.
 func Message(text string) string {
+	if isPlain(text) {
+		return `"` + text + `"`
+	}
 	return `"` + escape.Replace(Defuse(text)) + `"`
+}
+
+// isPlain spares most text the work below.
+func isPlain(text string) bool {
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '[' || c == ']' {
+			return false
+		}
+	}
+	return true
 }
 
 // Defuse returns text with no control token, no invisible character and no line break but "\n".

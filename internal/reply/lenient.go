@@ -1,10 +1,11 @@
 package reply
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxDepth bounds the nesting of a reply; a move needs two levels.
@@ -29,18 +30,25 @@ func repairObject(text string) (strict string, length int, ok bool) {
 func (r *repairer) rest() string { return r.text[r.pos:] }
 
 // take skips space and comments, then the token if it comes next.
-func (r *repairer) take(token string) bool {
+func (r *repairer) take(token byte) bool {
 	for {
-		rest := strings.TrimLeft(r.rest(), " \t\r\n\u00a0")
+		rest := r.rest()
 		switch {
+		case rest == "":
+			return false
+		case rest[0] == token:
+			r.pos++
+			return true
+		case rest[0] == ' ', rest[0] == '\n', rest[0] == '\t', rest[0] == '\r':
+			rest = rest[1:]
+		case strings.HasPrefix(rest, "\u00a0"):
+			rest = rest[len("\u00a0"):]
 		case strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "#"):
 			_, rest, _ = strings.Cut(rest, "\n")
 		case strings.HasPrefix(rest, "/*"):
 			_, rest, _ = strings.Cut(rest, "*/")
 		default:
-			rest, found := strings.CutPrefix(rest, token)
-			r.pos = len(r.text) - len(rest)
-			return found
+			return false
 		}
 		r.pos = len(r.text) - len(rest)
 	}
@@ -50,14 +58,14 @@ func (r *repairer) value(depth int) bool {
 	switch {
 	case depth > maxDepth:
 		return false
-	case r.take("{"):
+	case r.take('{'):
 		return r.list('{', '}', func() bool { return r.key() && r.value(depth+1) })
-	case r.take("["):
+	case r.take('['):
 		return r.list('[', ']', func() bool { return r.value(depth + 1) })
 	case r.closingQuote() != 0:
 		return r.quoted()
 	}
-	r.take("$")
+	r.take('$')
 	word := r.word()
 	switch strings.ToLower(word) {
 	case "null", "none":
@@ -66,17 +74,17 @@ func (r *repairer) value(depth int) bool {
 		word = strings.ToLower(word)
 	}
 	r.out = append(r.out, word...)
-	return json.Valid([]byte(word))
+	return gjson.Valid(word)
 }
 
 func (r *repairer) list(open, end byte, item func() bool) bool {
 	r.out = append(r.out, open)
-	for first := true; !r.take(string(end)); first = false {
+	for first := true; !r.take(end); first = false {
 		if !first {
-			if !r.take(",") {
+			if !r.take(',') {
 				return false
 			}
-			if r.take(string(end)) {
+			if r.take(end) {
 				break
 			}
 			r.out = append(r.out, ',')
@@ -103,13 +111,13 @@ func (r *repairer) key() bool {
 		r.out = append(append(append(r.out, '"'), word...), '"')
 	}
 	r.out = append(r.out, ':')
-	return r.take(":")
+	return r.take(':')
 }
 
 func (r *repairer) word() string {
 	rest := r.rest()
 	n := strings.IndexFunc(rest, func(c rune) bool {
-		inWord := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.ContainsRune("_+-.", c)
+		inWord := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '+' || c == '-' || c == '.'
 		return !inWord
 	})
 	if n < 0 {
@@ -135,6 +143,10 @@ func (r *repairer) quoted() bool {
 	r.pos += utf8.RuneLen(closing) // as long as the opening one
 	r.out = append(r.out, '"')
 	for r.pos < len(r.text) {
+		if c := r.text[r.pos]; c > '\'' && c < utf8.RuneSelf && c != '\\' || c == ' ' { // most text, and neither a quote nor an escape
+			r.out, r.pos = append(r.out, c), r.pos+1
+			continue
+		}
 		c, size := utf8.DecodeRuneInString(r.rest())
 		r.pos += size
 		switch {

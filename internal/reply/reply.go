@@ -115,16 +115,16 @@ func movesIn(object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := fields["action"]
-	if !name.Exists() && (first(fields, argumentKeys...).Exists() || actionNamed(fields["name"].Str, actions) != nil) {
-		name = fields["name"]
+	name := fields.first("action")
+	if !name.Exists() && (fields.first(argumentKeys...).Exists() || actionNamed(fields.first("name").Str, actions) != nil) {
+		name = fields.first("name")
 	}
 	if name.Type == gjson.String {
-		move, err := moveOf(name.Str, object, fields, actions)
+		move, err := moveOf(name.Str, fields, actions)
 		return []gym.Move{move}, err
 	}
 	var moves []gym.Move
-	for _, inner := range first(fields, "action", "move", "function", "functioncall", "toolcall", "toolcalls", "response", "reply").Array() {
+	for _, inner := range fields.first("action", "move", "function", "functioncall", "toolcall", "toolcalls", "response", "reply").Array() {
 		found, err := movesIn(inner, actions)
 		if err != nil {
 			return nil, err
@@ -134,7 +134,7 @@ func movesIn(object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
 	if moves == nil {
 		return nil, nil
 	}
-	wrapper, err := moveOf("", object, fields, actions)
+	wrapper, err := moveOf("", fields, actions)
 	if err != nil || wrapper.Terms != nil {
 		return nil, errors.New(`write "message", "action" and "terms" side by side in one object`)
 	}
@@ -144,64 +144,36 @@ func movesIn(object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
 	return moves, nil
 }
 
-// fieldsOf returns an object's members that are not null, by folded name.
-func fieldsOf(object gjson.Result) (map[string]gjson.Result, error) {
-	fields := map[string]gjson.Result{}
-	if !object.IsObject() {
-		return fields, nil
-	}
-	for key, value := range object.ForEach {
-		name := names.Fold(key.Str)
-		if earlier, twice := fields[name]; twice && !sameJSON(earlier.Raw, value.Raw) {
-			return nil, errors.New("the JSON gives one key twice, with different values")
-		}
-		if value.Type != gjson.Null {
-			fields[name] = value
-		}
-	}
-	return fields, nil
-}
-
-func first(fields map[string]gjson.Result, keys ...string) gjson.Result {
-	for _, key := range keys {
-		if value, ok := fields[key]; ok {
-			return value
-		}
-	}
-	return gjson.Result{}
-}
-
 // argumentKeys are the folded names under which models put an action's terms.
 var argumentKeys = []string{"terms", "arguments", "parameters", "params", "args", "input", "actioninput"}
 
 // moveOf gathers terms from wherever they stand, so that the game sees them all: an acceptance whose
 // terms were overlooked would close a deal that the seat did not mean.
-func moveOf(name string, object gjson.Result, fields map[string]gjson.Result, actions []gym.Action) (gym.Move, error) {
+func moveOf(name string, fields fields, actions []gym.Action) (gym.Move, error) {
 	move := gym.Move{Action: strings.ToLower(strings.TrimSpace(name))}
 	action := actionNamed(name, actions)
 	if action != nil {
 		move.Action = action.Name
 	}
-	message := fields["message"]
-	var terms []string
-	for key, value := range object.ForEach {
-		switch folded := names.Fold(key.Str); {
+	message := fields.first("message")
+	var terms members
+	for _, f := range fields {
+		switch folded, value := f.name, f.value; {
 		case folded == "action", folded == "name", folded == "message":
 		case folded != "terms" && isTerm(folded, actions):
-			terms = append(terms, key.Raw+":"+value.Raw)
+			terms.add(f.key, value)
 		case slices.Contains(argumentKeys, folded), value.IsObject() && actionNamed(folded, actions) != nil:
 			arguments, err := asObject(value, action)
 			if err != nil {
 				return move, err
 			}
-			members, said := splitArguments(arguments, actions)
-			if terms = append(terms, members...); !message.Exists() || message.Raw == `""` {
+			if said := splitArguments(arguments, actions, &terms); !message.Exists() || message.Raw == `""` {
 				message = said
 			}
 		}
 	}
 	if terms != nil {
-		move.Terms = json.RawMessage("{" + strings.Join(terms, ",") + "}")
+		move.Terms = json.RawMessage(append(terms, '}'))
 	}
 	if message.Type == gjson.JSON {
 		return move, errors.New(`"message" must be a string`)
@@ -210,9 +182,21 @@ func moveOf(name string, object gjson.Result, fields map[string]gjson.Result, ac
 	return move, nil
 }
 
-// splitArguments returns the terms as JSON members. A tool call has its message, and sometimes a whole
+// members are a JSON object but for its closing brace, or nil if there are none.
+type members []byte
+
+func (m *members) add(key string, value gjson.Result) {
+	if *m == nil {
+		*m = append(make(members, 0, 64), '{')
+	} else {
+		*m = append(*m, ',')
+	}
+	*m = append(append(append(*m, key...), ':'), value.Raw...)
+}
+
+// splitArguments adds to the terms. A tool call has its message, and sometimes a whole
 // object of terms, among its arguments.
-func splitArguments(arguments gjson.Result, actions []gym.Action) (terms []string, message gjson.Result) {
+func splitArguments(arguments gjson.Result, actions []gym.Action, terms *members) (message gjson.Result) {
 	for key, value := range arguments.ForEach {
 		switch folded := names.Fold(key.Str); {
 		case folded == "message" && !isTerm(folded, actions):
@@ -220,13 +204,13 @@ func splitArguments(arguments gjson.Result, actions []gym.Action) (terms []strin
 		case folded == "terms" && value.Type == gjson.Null:
 		case folded == "terms" && value.IsObject():
 			for key, value := range value.ForEach {
-				terms = append(terms, key.Raw+":"+value.Raw)
+				terms.add(key.Raw, value)
 			}
 		default:
-			terms = append(terms, key.Raw+":"+value.Raw)
+			terms.add(key.Raw, value)
 		}
 	}
-	return terms, message
+	return message
 }
 
 // asObject unwraps arguments that were encoded twice, and names the bare value of an action's only term.
@@ -251,8 +235,9 @@ func asObject(arguments gjson.Result, action *gym.Action) (gjson.Result, error) 
 }
 
 func actionNamed(name string, actions []gym.Action) *gym.Action {
+	folded := names.Fold(name)
 	for i := range actions {
-		if names.Fold(actions[i].Name) == names.Fold(name) {
+		if names.Fold(actions[i].Name) == folded {
 			return &actions[i]
 		}
 	}

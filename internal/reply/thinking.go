@@ -73,7 +73,7 @@ func afterLoneClose(text string) (rest string, found bool) {
 
 // withoutThinking removes closed thinking, thinking that never closes, and all before a lone closing tag.
 func withoutThinking(text string) string {
-	if !strings.ContainsAny(text, tagStarts) {
+	if !strings.ContainsAny(text, "<[") && !strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
 		return strings.TrimSpace(text)
 	}
 	var kept strings.Builder

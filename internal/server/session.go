@@ -86,7 +86,8 @@ func (s *session) run(serving context.Context) {
 	for ctx.Err() == nil {
 		select {
 		case r := <-requests:
-			if answer := s.answer(ctx, r); ctx.Err() == nil && s.send(ctx, answer) != nil {
+			// Not sent under ctx: a quick "close" would end that in mid-write, and with it the connection.
+			if answer := s.answer(ctx, r); ctx.Err() == nil && s.send(serving, answer) != nil {
 				leave(errLeft)
 			}
 			idle.Reset(s.server.Idle)

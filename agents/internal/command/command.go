@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/draw"
@@ -96,16 +98,19 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 func (a *Agent) Join(seating gym.Seating) gym.Player { return &player{agent: a, seating: seating} }
 
 // Close stops every copy.
-func (a *Agent) Close() {
+func (a *Agent) Close() error {
 	a.mu.Lock()
 	a.closed = true
 	programs := a.programs
 	a.mu.Unlock()
-	var stopping sync.WaitGroup
+	var stopping errgroup.Group
 	for _, p := range programs {
 		stopping.Go(p.stop)
 	}
-	stopping.Wait()
+	if err := stopping.Wait(); err != nil {
+		return fmt.Errorf("agent %s: %w", a.name, err)
+	}
+	return nil
 }
 
 // seat gives a seat the copy that will play all its turns. Only when no more may start does a copy take a second
@@ -176,15 +181,22 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (_ gym
 	if err != nil {
 		return gym.Move{}, err
 	}
-	line, err := p.program.ask(ctx, append(request, '\n'), p.agent.Timeout)
+	line, err := p.program.ask(ctx, append(request, '\n'), p.agent.Timeout, func(line string) bool {
+		_, err := parse(line, t.Actions)
+		return err == nil && (!t.Actions[0].FreeText || strings.HasPrefix(line, `"`)) // bare free text could be anything
+	})
 	if err != nil {
 		return gym.Move{}, failure{err}
 	}
+	return parse(line, t.Actions)
+}
+
+func parse(line string, actions []gym.Action) (gym.Move, error) {
 	var text string
 	if !strings.HasPrefix(line, `"`) || json.Unmarshal([]byte(line), &text) != nil { // a string can hold a reply of several lines
 		text = line
 	}
-	return reply.Parse(text, t.Actions)
+	return reply.Parse(text, actions)
 }
 
 func (p *player) Leave(seat *gym.Seat) {

@@ -30,7 +30,7 @@ func shell(t *testing.T, most int, timeout time.Duration, script string) *Agent 
 	t.Helper()
 	a, err := New("mine", Options{Command: []string{"sh", "-c", "echo $$ >> started; " + script}, Dir: t.TempDir(), Timeout: timeout, Most: most})
 	require.NoError(t, err)
-	t.Cleanup(a.Close)
+	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
 
@@ -80,7 +80,7 @@ func TestProgramsAreReusedBoundedAndStopped(t *testing.T) {
 	}
 	playing.Wait()
 	assert.Contains(t, []int{2, 3}, len(linesOf(t, a, "started")))
-	a.Close()
+	require.NoError(t, a.Close())
 	assertStopped(t, a)
 }
 
@@ -91,6 +91,7 @@ func TestAProgramsFailureIsAnErrorAndNoScore(t *testing.T) {
 	}{
 		{`read -r line; echo "KeyError: rent" >&2; exit 3`, "ended without a reply (exit status 3). Its standard error ends: KeyError: rent", time.Minute},
 		{`echo stuck >&2; exec sleep 600`, "gave no reply within its timeout of 1s", time.Second},
+		{`echo loaded; while read -r line; do sleep 0.1; ` + talk + `; done`, `wrote two lines for one turn, "loaded" and`, time.Minute},
 		{`read -r line; head -c 2000000 /dev/zero`, "wrote a line of over", time.Minute},
 	} {
 		a := shell(t, 1, c.timeout, c.script)
@@ -101,6 +102,12 @@ func TestAProgramsFailureIsAnErrorAndNoScore(t *testing.T) {
 		assert.Nil(t, e.Seats[0].Utility)
 		assertStopped(t, a)
 	}
+}
+
+func TestALineTooManyIsFoundAtTheEnd(t *testing.T) {
+	a := shell(t, 1, time.Minute, `while read -r line; do `+talk+`; done; `+talk)
+	playItself(t, a)
+	assert.ErrorContains(t, a.Close(), "agent mine: the program wrote more lines than it was sent")
 }
 
 func TestACrashCostsOnlyItsOwnEpisode(t *testing.T) {

@@ -3,6 +3,7 @@ package command
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,21 +27,24 @@ const (
 type program struct {
 	seats int // guarded by its agent
 
-	cmd     *exec.Cmd
-	in      io.WriteCloser
-	lines   chan string
-	asking  chan struct{} // holds a value while a line is being answered
-	exited  chan struct{}
-	killed  chan struct{}
-	kill    func()
-	stderr  tail
-	readErr error // set before lines is closed
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	lines  chan string
+	asking chan struct{} // holds a value while a line is being answered
+	exited chan struct{}
+	killed chan struct{}
+	kill   func()
+	stderr tail
+	// last is the last line that it wrote, and patience how long a second may take. Both are guarded by asking.
+	last     string
+	patience time.Duration
+	readErr  error // set before lines is closed
 }
 
 func start(command []string, dir string) (_ *program, err error) {
 	p := &program{
 		cmd: exec.Command(command[0], command[1:]...), lines: make(chan string), asking: make(chan struct{}, 1),
-		exited: make(chan struct{}), killed: make(chan struct{}),
+		exited: make(chan struct{}), killed: make(chan struct{}), patience: grace,
 	}
 	out, theirEnd, err := os.Pipe() // not StdoutPipe, which Wait closes while a last line may be unread
 	if err != nil {
@@ -97,7 +101,7 @@ func (p *program) ended() bool {
 }
 
 // ask sends a line, and returns the one that answers it. After any failure the program is gone.
-func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration) (string, error) {
+func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration, isMove func(string) bool) (string, error) {
 	select {
 	case p.asking <- struct{}{}:
 	case <-ctx.Done():
@@ -105,8 +109,8 @@ func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration
 	}
 	select {
 	case line, open := <-p.lines:
-		if open { // it would be taken for the next reply, and every move after it would be one behind
-			return "", p.fail(fmt.Sprintf("wrote a line that nothing had asked for, %.200q: print anything but replies to standard error", line))
+		if open {
+			return "", p.fail(twoLines(p.last, line))
 		}
 	default:
 	}
@@ -114,7 +118,13 @@ func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration
 	var err error
 	go func() { // it outlasts a caller that leaves, so that the reply is never taken for another seat's
 		defer close(answered)
+		asked := time.Now()
 		line, problem := p.exchange(request, timeout)
+		took := time.Since(asked)
+		if p.last = line; problem == "" && !isMove(line) {
+			problem = p.awaitSecond(min(timeout, p.patience))
+		}
+		p.patience = 20*time.Millisecond + 2*took
 		if problem != "" {
 			err = p.fail(problem)
 			return
@@ -131,6 +141,23 @@ func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	}
+}
+
+// twoLines is a problem because the second would be taken for the next reply, and every move after it would be one behind.
+func twoLines(first, second string) string {
+	return fmt.Sprintf("wrote two lines for one turn, %.200q and %.200q: print anything but replies to standard error", first, second)
+}
+
+// awaitSecond tells a reply that is no move from a stray line, which the real reply follows.
+func (p *program) awaitSecond(wait time.Duration) (problem string) {
+	select {
+	case line, open := <-p.lines:
+		if open {
+			return twoLines(p.last, line)
+		}
+	case <-time.After(wait):
+	}
+	return ""
 }
 
 func (p *program) exchange(request []byte, timeout time.Duration) (line, problem string) {
@@ -165,14 +192,32 @@ func (p *program) fail(problem string) error {
 	return fmt.Errorf("the program %s", problem)
 }
 
-func (p *program) stop() {
+// stop also finds a stray line that came too long before its reply for [program.awaitSecond] to see.
+func (p *program) stop() (err error) {
+	select {
+	case <-p.killed: // its failure has been told
+		<-p.exited
+		return nil
+	default:
+	}
 	_ = p.in.Close()
+	deadline := time.After(grace)
+	select {
+	case p.asking <- struct{}{}:
+		if p.awaitSecond(grace) != "" {
+			err = errors.New("the program wrote more lines than it was sent, so its moves may have been a turn behind. " +
+				"Print anything but replies to standard error, and play these episodes again")
+		}
+		<-p.asking
+	default: // a reply is still owed to a seat that has left
+	}
 	select {
 	case <-p.exited:
-	case <-time.After(grace):
+	case <-deadline:
 	}
 	p.kill()
 	<-p.exited
+	return err
 }
 
 // A tail keeps the end of what is written to it. It is read only once the program has exited.

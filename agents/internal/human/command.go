@@ -46,14 +46,14 @@ func parse(v *bargain.View, line string) (gym.Move, error) {
 
 var startsWithNumber = regexp.MustCompile(`^\$?\d`)
 
-// bare drops the punctuation that follows a word in a sentence.
-func bare(word string) string { return strings.TrimRight(word, ",.;:!?") }
+// bare drops the punctuation around a word in a sentence.
+func bare(word string) string { return strings.TrimLeft(strings.TrimRight(word, `,.;:!?"`), `"`) }
 
 // readTerms takes a value for each issue, in their order or as "hats=1", "hats 1" or "1 hat".
 func readTerms(issues []bargain.Issue, words []string) (terms json.RawMessage, rest []string, err error) {
 	named := func(word string) int {
 		return slices.IndexFunc(issues, func(is bargain.Issue) bool {
-			return strings.TrimSuffix(is.Name, "s") == strings.TrimSuffix(names.Fold(bare(word)), "s")
+			return strings.TrimSuffix(names.Fold(is.Name), "s") == strings.TrimSuffix(names.Fold(bare(word)), "s")
 		})
 	}
 	values := map[string]string{}
@@ -72,6 +72,12 @@ func readTerms(issues []bargain.Issue, words []string) (terms json.RawMessage, r
 			issue, value, taken = named(value), words[1], 2
 		case named(next) >= 0 && issues[named(next)].Kind == bargain.Share:
 			issue, taken = named(next), 2
+		}
+		for more := len(words) - taken; more > 0; more-- { // the longest option of several words
+			if whole := value + " " + strings.Join(words[taken:taken+more], " "); names.Index(bare(whole), issues[issue].Options) >= 0 {
+				value, taken = whole, taken+more
+				break
+			}
 		}
 		if suffix := strings.ToLower(bare(append(words, "")[taken])); suffix == "am" || suffix == "pm" {
 			value, taken = value+suffix, taken+1

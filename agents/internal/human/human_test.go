@@ -66,6 +66,16 @@ func TestCommands(t *testing.T) {
 	assert.ErrorContains(t, err, "no offer of theirs")
 }
 
+func TestOptionsOfSeveralWordsAndNamesWithUnderscores(t *testing.T) {
+	issues := []bargain.Issue{{Name: "lead_weeks", Kind: bargain.Number}, bargain.ChoiceOf("day", []string{"friday", "friday week"})}
+	for _, line := range []string{"4 friday week ok?", `4 "friday week" ok?`, "day=friday week, lead_weeks=4 ok?"} {
+		terms, rest, err := readTerms(issues, strings.Fields(line))
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"lead_weeks": "4", "day": "friday week"}`, string(terms), line)
+		assert.Equal(t, []string{"ok?"}, rest)
+	}
+}
+
 func TestSlipsCostNoTryAndTheEndOfInputIsNoScore(t *testing.T) {
 	play := func(input string) (*gym.Episode, string) {
 		var screen strings.Builder

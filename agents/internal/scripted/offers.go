@@ -3,7 +3,6 @@ package scripted
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/internal/moves"
@@ -16,31 +15,12 @@ const (
 	maxCandidates = 64
 )
 
-// candidates lists the deals worth at least target and at most width more than the least of those. If none
-// reaches target it lists the best, and if the seat may offer nothing, none.
+// candidates lists deals of the [bargain.Side.Band] above target, or the one price.
 func candidates(v *bargain.View, target, width float64) []bargain.Deal {
-	worths := v.Worths()
-	if worths == nil {
+	if v.Worths() == nil {
 		return []bargain.Deal{moves.PriceWorth(v, target)}
 	}
-	least := math.Inf(1)
-	for _, worth := range worths {
-		if worth < least && worth >= target-rounding {
-			least = worth
-		}
-	}
-	if math.IsInf(least, 1) {
-		least = slices.Max(worths)
-	}
-	if math.IsInf(least, -1) {
-		return nil
-	}
-	var within []int
-	for n, worth := range worths {
-		if worth >= least && worth <= least+width {
-			within = append(within, n)
-		}
-	}
+	within := v.Band(target-rounding, width)
 	deals := make([]bargain.Deal, min(len(within), maxCandidates))
 	for i := range deals {
 		deals[i] = v.Deal(within[i*len(within)/len(deals)])

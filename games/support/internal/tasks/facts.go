@@ -144,6 +144,6 @@ func (f Fact) statedIn(reply string) bool {
 	}
 	return slices.ContainsFunc(amount.FindAllStringSubmatch(reply, -1), func(match []string) bool {
 		dollars, err := strconv.ParseFloat(strings.ReplaceAll(match[1], ",", ""), 64)
-		return err == nil && dollars < 1e9 && shop.Dollars(dollars) == want
+		return err == nil && math.Abs(100*dollars-float64(want)) < 1e-6
 	})
 }
