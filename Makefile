@@ -1,7 +1,9 @@
 GOLANGCI_LINT ?= golangci-lint
 VENV := $(CURDIR)/.venv/bin
 
-.PHONY: build python test test-verl lint lint-python
+FUZZTIME ?= 30s
+
+.PHONY: build python test test-race test-verl lint lint-python bench fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/gym ./cmd/gym
@@ -15,13 +17,27 @@ test: python lint-python
 	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
 		go test -timeout 20m -tags browser,long ./...
 
+test-race:
+	go test -race -timeout 20m ./...
+
 test-verl:
 	python/setup.sh verl
 	cd python && HF_HUB_OFFLINE=1 ../.venv-verl/bin/python -m pytest --quiet --noconftest tests/test_verl.py
+
+# BENCH takes its flags, as in BENCH="-only peers".
+bench: build
+	python/setup.sh peers
+	go run ./bench $(BENCH)
+
+# What a fuzzer finds goes into its package's testdata, and is from then on a test.
+fuzz:
+	git grep --only-matching '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit 1; \
+	done
 
 lint: lint-python
 	$(GOLANGCI_LINT) run ./...
 	go mod tidy -diff
 
 lint-python: python
-	cd python && "$(VENV)/ruff" check --config pyproject.toml . ../examples && "$(VENV)/ruff" format --config pyproject.toml --check . ../examples && "$(VENV)/python" -m mypy
+	cd python && "$(VENV)/ruff" check --config pyproject.toml . ../examples ../bench && "$(VENV)/ruff" format --config pyproject.toml --check . ../examples ../bench && "$(VENV)/python" -m mypy

@@ -65,17 +65,17 @@ func byRound(group []Sample) (rounds [][]Sample) {
 		if len(workflows) == 0 || workflows[0].Reward == nil {
 			return [][]Sample{group}
 		}
-		for round, w := range workflows {
+		for round := range workflows {
 			if round == len(rounds) {
 				rounds = append(rounds, nil)
 			}
-			rounds[round] = append(rounds[round], sample.ofRound(round, *w.Reward))
+			rounds[round] = append(rounds[round], sample.ofRound(round))
 		}
 	}
 	return rounds
 }
 
-func (s Sample) ofRound(round int, reward float64) Sample {
+func (s Sample) ofRound(round int) Sample {
 	e := *s.Episode
 	e.Seats = slices.Clone(e.Seats)
 	seat := &e.Seats[s.Seat]
@@ -90,8 +90,7 @@ func (s Sample) ofRound(round int, reward float64) Sample {
 		}
 		prompt.TokenIDs = append(prompt.TokenIDs, segment.TokenIDs...)
 	}
-	others := *seat.Reward - *seat.GameReward - seat.RewardTerms[conductor.Term]
-	seat.Conversation, seat.Reward = []gym.Segment{prompt, seat.Conversation[plan]}, new(reward+others)
+	seat.Conversation, seat.Reward = []gym.Segment{prompt, seat.Conversation[plan]}, new(conductor.RoundReward(*seat, round))
 	s.Episode = &e
 	return s
 }

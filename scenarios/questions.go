@@ -39,6 +39,24 @@ var columns = map[string]string{
 
 func columnOf(name string) string { return columns[names.Fold(name)] }
 
+var choiceColumn = regexp.MustCompile(`^(?:option|choice)?([a-j])$`)
+
+// choiceLetter returns the letter of a column that holds a choice, or "".
+func choiceLetter(name string) string {
+	if found := choiceColumn.FindStringSubmatch(names.Fold(name)); found != nil {
+		return strings.ToUpper(found[1])
+	}
+	return ""
+}
+
+// asWritten keeps all of a number's digits.
+func asWritten(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return value.Raw
+	}
+	return value.String()
+}
+
 func questionOf(fields map[string]any) (entry, error) {
 	for _, needed := range []string{"question", "answer"} {
 		if fields[needed] == nil {
@@ -68,6 +86,11 @@ func readQuestionLine(line []byte) (entry, error) {
 	var answer gjson.Result
 	for key, value := range gjson.ParseBytes(line).ForEach {
 		switch column := columnOf(key.Str); {
+		case choiceLetter(key.Str) == string(rune('A'+len(choices))) && value.Type != gjson.JSON:
+			choices = append(choices, asWritten(value))
+			fields["choices"] = choices
+		case choiceLetter(key.Str) == "B" && choices == nil:
+			return entry{}, errors.New("it has a choice B, and none before that")
 		case column == "" || value.Type == gjson.Null:
 		case fields[column] != nil:
 			return entry{}, fmt.Errorf("two of its keys give the %s", column)
@@ -75,11 +98,14 @@ func readQuestionLine(line []byte) (entry, error) {
 			return entry{}, fmt.Errorf("%s must be %s", key.Raw, map[bool]string{true: "a list", false: "text or a number"}[column == "choices"])
 		case column == "choices":
 			for _, choice := range value.Array() {
-				choices = append(choices, choice.String())
+				if choice.Type == gjson.JSON {
+					return entry{}, errors.New("each choice must be text or a number")
+				}
+				choices = append(choices, asWritten(choice))
 			}
 			fields[column] = choices
 		default:
-			if fields[column] = value.String(); column == "answer" {
+			if fields[column] = asWritten(value); column == "answer" {
 				answer = value
 			}
 		}
@@ -145,10 +171,10 @@ func readQuestionRow(header, row []string, separator rune) (entry, error) {
 		if i >= len(header) || strings.TrimSpace(header[i]) == "" && i > 0 {
 			return entry{}, fmt.Errorf("it has more cells than the header has names, so a cell with %q in it needs quotes", separator)
 		}
-		switch column, name := columnOf(header[i]), strings.ToUpper(strings.TrimSpace(header[i])); {
-		case len(name) == 1 && name[0] >= 'A' && name[0] <= 'Z' && name != string(rune('A'+len(choices))):
+		switch column, name := columnOf(header[i]), choiceLetter(header[i]); {
+		case name != "" && name != string(rune('A'+len(choices))):
 			return entry{}, fmt.Errorf("it has a choice %s, and none before that", name)
-		case len(name) == 1 && name[0] >= 'A' && name[0] <= 'Z':
+		case name != "":
 			choices = append(choices, cell)
 			fields["choices"] = choices
 		case column == "choices":

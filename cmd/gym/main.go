@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,8 +20,9 @@ import (
 )
 
 const (
-	exitFailed   = 1
-	exitBadInput = 2
+	exitFailed     = 1
+	exitBadInput   = 2
+	exitClosedPipe = 141 // as a shell reports SIGPIPE
 )
 
 func main() {
@@ -36,6 +39,8 @@ func main() {
 		started = true
 		return rollout.BadInput(refuseEmpty(cmd))
 	}
+	out := &output{}
+	root.SetOut(out)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetGlobalNormalizationFunc(foldFlag)
 	cobra.EnableCaseInsensitive = true
@@ -44,7 +49,12 @@ func main() {
 	root.AddCommand(exportCommand(), serveCommand(), mcpCommand(), gamesCommand(), agentsCommand(), importCommand(), showCommand())
 	play.Flags().SetNormalizeFunc(otherNames) // after AddCommand, which sets the root's
 
+	// A closed pipe is then an error like any other, so files are closed and programs stopped.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if err := root.Execute(); err != nil {
+		if out.closed {
+			os.Exit(exitClosedPipe)
+		}
 		prefix := "gym: "
 		for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
 			fmt.Fprintln(os.Stderr, prefix+quote.Terminal(line))
@@ -55,6 +65,17 @@ func main() {
 		}
 		os.Exit(exitFailed)
 	}
+}
+
+// output is standard output, which notes that its reader has left, as head does. That needs no message.
+type output struct{ closed bool }
+
+func (o *output) Write(text []byte) (int, error) {
+	n, err := os.Stdout.Write(text)
+	if errors.Is(err, syscall.EPIPE) {
+		o.closed = true
+	}
+	return n, err
 }
 
 func foldFlag(_ *pflag.FlagSet, name string) pflag.NormalizedName {

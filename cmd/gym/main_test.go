@@ -85,3 +85,10 @@ func TestScripts(t *testing.T) {
 	params.Dir = "testdata/script"
 	testscript.Run(t, params)
 }
+
+func briefRecipe(t *testing.T) string {
+	t.Helper()
+	path, err := filepath.Abs("testdata/brief.toml")
+	require.NoError(t, err)
+	return path
+}

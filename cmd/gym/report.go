@@ -18,6 +18,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/report/page"
 	"github.com/socialrl-gym/socialrl/internal/report/sheet"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
 
 var sheets = map[string]func(io.Writer, *report.Report) error{
@@ -98,6 +99,9 @@ func checkReplaceable(path string) error {
 	if path == "-" {
 		return errors.New("--html: name a file, such as report.html")
 	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--html: %s is not a plain file: name one, such as report.html", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil //nolint:nilerr // there is nothing to lose, and writing will report any other fault
@@ -123,10 +127,10 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, r *report.Report) error {
 		return nil
 	}
 	var content bytes.Buffer
-	if err := errors.Join(page.Write(&content, r), os.MkdirAll(filepath.Dir(f.html), 0o777)); err != nil {
+	if err := page.Write(&content, r); err != nil {
 		return err
 	}
-	if err := os.WriteFile(f.html, content.Bytes(), 0o666); err != nil {
+	if err := runfolder.WriteFile(f.html, content.Bytes()); err != nil {
 		return err
 	}
 	cmd.PrintErrln("Wrote", f.html)

@@ -10,6 +10,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/games/calendar"
+	"github.com/socialrl-gym/socialrl/games/dond"
 	"github.com/socialrl-gym/socialrl/gym"
 )
 
@@ -91,4 +92,16 @@ func TestCentsAreWrittenAsDollars(t *testing.T) {
 		assert.Equal(t, cents, back)
 	}
 	assert.ErrorContains(t, json.Unmarshal([]byte("1e30"), new(bargain.Cents)), "out of range")
+}
+
+// FuzzTerms holds the quick way of reading terms to the general one, which a leading space forces.
+func FuzzTerms(f *testing.F) {
+	f.Add(`{"books":1,"hats":0,"balls":1}`)
+	f.Add(`{"books":01,"hats":"$2","Ball":1e0}`)
+	side := dond.Game.Draw(gym.Train, 0, 0).(*bargain.Table).Side(1)
+	f.Fuzz(func(t *testing.T, terms string) {
+		quick, _ := side.Parse([]byte(terms))
+		general, _ := side.Parse([]byte(" " + terms))
+		require.Equal(t, general, quick)
+	})
 }

@@ -60,6 +60,28 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 			},
 			[]string{"", "Answer: 180", "Answer: 118", "Answer: -18", "Answer: 1.8", "Answer: 18.5", "Answer: 18 or 20", "Answer: 18, 19, 20", "17 18", "Answer: 18,000", "18\nAnswer: none", "Answer: 18/0"},
 		},
+		{
+			map[string]any{"answer": "18"},
+			[]string{
+				"Answer: 18\n\nThe answer is correct.", "Answer: 18\nWith 5 hens the answer would be 20.", "The previous answer is 20, which is wrong.\nShe makes $18.",
+				"The colleague's answer is correct: 9 eggs at $2 give $18.", "Answer: 18 dollars (since 16 - 7 = 9 eggs)", "Answer: In 3 days she earns $18.",
+				"She makes **$18** in 1 day.", "She makes\n\\[\n9 \\times 2 = 18\n\\]", "<answer>\n18\n</answer>", "Answer:\n```text\n18\n```", "Answer: 18 m^2",
+				`{"answer": 18, "confidence": 0.9}`, "#### 18\n\nHope it helps.", "Answer: 18\nIt is in \\boxed{}.", "A: She has 16 eggs.\nShe makes $18.", `\boxed{18^\circ}`,
+			},
+			[]string{
+				`\boxed{18\sqrt{3}}`, `\boxed{\sqrt{18}}`, `\boxed{18\pi}`, `\boxed{18^{10}}`, `\boxed{\frac{\pi}{18}}`, `\boxed{\frac18}`, "Answer: 18 million", "Answer: 18x + 1",
+				"Answer: 18:30", "Answer: 1*8", "Answer: –18", "Answer: 18 000", "Answer: 18e3", "Answer: 18–20", "Answer: x = 1 or x = 18", `\boxed{20} or \boxed{18}`, "Answer: not 18",
+			},
+		},
+		{map[string]any{"answer": "1.5"}, []string{"Answer: 1 1/2", `\boxed{1\frac{1}{2}}`, `\boxed{\frac32}`}, []string{"Answer: 1/2"}},
+		{map[string]any{"answer": "1800000"}, []string{"Answer: $1.8 million", "Answer: 1.8e6", `\boxed{1.8 \times 10^6}`, "Answer: 1 800 000"}, []string{"Answer: 1.8"}},
+		{
+			map[string]any{"answer": "B", "choices": colours},
+			[]string{"Answer: B (dark green)", "Answer: **B** dark green", `Answer: \(B\)`, "Answer: [b]", "The correct option is B because of its hue.", "B) dark green\n\nIt is darker.", "Answer: B, I think"},
+			[]string{"Answer: not (B)", "Answer: B is wrong, so C", "Answer: B) dark green C) blue", "Answer: B) red", "Unsure:\nA) red\nB) dark green"},
+		},
+		{map[string]any{"answer": "CO", "choices": []string{"Co", "CO"}}, []string{"Answer: B", "Answer: CO"}, []string{"Answer: A", "Answer: co"}},
+		{map[string]any{"answer": `(\frac{\pi}{2}, x+1)`}, []string{`\boxed{\left(\dfrac{\pi}{2},x + 1\right)}`}, []string{`\boxed{(\frac{\pi}{2}, x-1)}`}},
 		{map[string]any{"answer": "1,234.50"}, []string{"Answer: 1234.5", `\boxed{1{,}234.5}`, "It costs $1,234.50"}, []string{"Answer: 234.5", "Answer: 1"}},
 		{map[string]any{"answer": "-0.75"}, []string{"Answer: −3/4", `\boxed{-\frac{3}{4}}`, "Answer: -$.75"}, []string{"Answer: 0.75", "1-0.75"}},
 		{
@@ -88,4 +110,19 @@ func TestToysHaveTheAnswersThatTheyClaim(t *testing.T) {
 		assert.True(t, q.isRight("Answer: "+q.Answer))
 		assert.False(t, q.isRight("Answer: 0"))
 	}
+}
+
+func FuzzGrader(f *testing.F) {
+	f.Add("1,234.5", `So \boxed{-1\frac12 \times 10^{3}} or $3 million (since 1e3 = 2/4)`)
+	f.Add("B", "A: no\nAnswer: **B)** [é] or (c)")
+	f.Fuzz(func(t *testing.T, key, reply string) {
+		for _, q := range []*question{{Answer: key}, {Answer: key, Choices: []string{"a", reply}}} {
+			if q.settle() != nil {
+				continue
+			}
+			if q.isRight(reply); q.Kind == choice || q.Kind == number && strings.Trim(q.Answer, "0123456789.,-") == "" {
+				require.True(t, q.isRight("Answer: "+q.Answer), "the key is its own answer")
+			}
+		}
+	})
 }

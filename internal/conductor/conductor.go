@@ -157,7 +157,10 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 	if slices.ContainsFunc(a.Members(), func(m *llm.Agent) bool { _, settled, _ := m.Identity(); return settled == nil }) {
 		return configured, nil, ""
 	}
-	return configured, resolved, strings.Trim(strings.Join(snapshots, ", "), ", ")
+	if slices.Contains(snapshots, "") { // or the missing one would later look like a change of model
+		return configured, resolved, ""
+	}
+	return configured, resolved, strings.Join(snapshots, ", ")
 }
 
 // Join implements [gym.Agent]. The episodes of a group share their pool, so that their rewards can be compared.

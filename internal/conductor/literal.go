@@ -32,6 +32,13 @@ func (p *parser) value(depth int) (any, error) {
 	if p.take("[") {
 		return p.list(depth + 1)
 	}
+	if depth <= maxDepth && p.take("(") {
+		value, err := p.value(depth + 1)
+		if err == nil && !p.take(")") {
+			err = errors.New("a parenthesis is not closed")
+		}
+		return value, err
+	}
 	if stringStart.MatchString(p.rest) {
 		var text strings.Builder
 		for stringStart.MatchString(p.rest) { // Python joins neighbours
@@ -72,6 +79,8 @@ func (p *parser) list(depth int) (any, error) {
 // escapes leaves out \b, \f and \r, which in a subtask are LaTeX.
 var escapes = map[byte]string{'n': "\n", 't': "\t", '\\': `\`, '"': `"`, '\'': "'", '/': "/", '\n': ""}
 
+var latex = regexp.MustCompile(`^\\(?:times|text|textbf|theta|tan|tfrac|to|neq|nabla|not)\b`)
+
 var codeUnits = regexp.MustCompile(`^(?:\\u[0-9a-fA-F]{4})+`)
 
 func (p *parser) quoted(text *strings.Builder) error {
@@ -82,7 +91,7 @@ func (p *parser) quoted(text *strings.Builder) error {
 			return errors.New("a string is not closed")
 		}
 		taken, meant := 1, p.rest[:1]
-		if escaped, known := escapes[p.rest[1]]; p.rest[0] == '\\' && known {
+		if escaped, known := escapes[p.rest[1]]; p.rest[0] == '\\' && known && !latex.MatchString(p.rest) {
 			if taken, meant = 2, escaped; raw {
 				meant = p.rest[:2]
 			}

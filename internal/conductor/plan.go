@@ -22,11 +22,21 @@ type Lists struct{ ModelID, Subtasks, AccessList []any }
 var (
 	listNames = [3]string{"model_id", "subtasks", "access_list"}
 	// assignment matches up to a list's opening bracket, in Python, JSON or Markdown.
-	assignment = regexp.MustCompile("(?i)\\b(?:(model[_ ]?ids?)|(sub[_ ]?tasks?)|(access[_ ]?lists?))[\"'`*]*\\s*[:=][\\s*`]*(?:python|json)?\\s*\\[")
+	assignment = regexp.MustCompile(`(?i)\b(?:(model\\?[_ ]?ids?)|(sub[_ ]?tasks?)|(access\\?[_ ]?lists?))["'` + "`" + `*]*` +
+		`(?:[ ]*:[ ]*list(?:\[[\w\[\]|, ]+\])?[ ]*=|\s*[:=]|[ ]*\n)[\s*` + "`" + `]*(?:python|json)?\s*\[`)
+	// A list with these after it is being talked about, or multiplied.
+	inProse    = regexp.MustCompile("^[`*]*[ ]+\\pL")
+	multiplied = regexp.MustCompile(`^[ ]*(?:\*[ ]*\w|\+[ ]*\[)`)
+	// afterthought matches what may be a plan in some other form.
+	afterthought = regexp.MustCompile(`(?i)[:=]\s*\[\s*[^\s\]]|(?:model\\?[_ ]?id|sub[_ ]?task|access\\?[_ ]?list)s?\W*[:=]`)
+	threeEmpty   = regexp.MustCompile("^(?:```\\w*)?(?:[\\s,`]*\\[\\s*\\]){3}[\\s,.`]*$")
 )
 
 // read finds the three lists in a planner's reply. Of several drafts the last counts, even if it cannot be read.
 func read(text string) (Lists, error) {
+	if threeEmpty.MatchString(strings.TrimSpace(text)) {
+		return Lists{}, nil
+	}
 	var lists [3][]any
 	var faults [3]error
 	for {
@@ -37,6 +47,13 @@ func read(text string) (Lists, error) {
 		which := slices.IndexFunc([]int{at[2], at[4], at[6]}, func(start int) bool { return start >= 0 })
 		p := &parser{rest: text[at[1]-1:]}
 		value, err := p.value(0)
+		if err == nil && multiplied.MatchString(p.rest) {
+			err = errors.New("write every item out")
+		}
+		if err == nil && len(lists[which]) > 0 && inProse.MatchString(p.rest) {
+			text = p.rest
+			continue
+		}
 		if lists[which], _ = value.([]any); err != nil {
 			faults[which], text = fmt.Errorf("%s cannot be read: %w", listNames[which], err), text[at[1]:]
 			continue
@@ -51,8 +68,8 @@ func read(text string) (Lists, error) {
 	if i := slices.IndexFunc(faults[:], func(err error) bool { return err != nil }); i >= 0 {
 		return Lists{}, faults[i]
 	}
-	if len(lists[0])+len(lists[1])+len(lists[2]) == 0 && strings.Contains(text, "[") { // they may be a draft, before a misnamed plan
-		return Lists{}, errors.New("another list follows the three empty ones")
+	if len(lists[0])+len(lists[1])+len(lists[2]) == 0 && afterthought.MatchString(text) { // they may be a draft, before a misnamed plan
+		return Lists{}, errors.New("another plan seems to follow the three empty ones")
 	}
 	return Lists{lists[0], lists[1], lists[2]}, nil
 }

@@ -22,6 +22,8 @@ func TestListsAreReadAsModelsWriteThem(t *testing.T) {
 	const first, second = `"Find x[0], it's \"easy\"]"`, `"Use \\boxed{}.\nmodel_id = [1] \u00e9"`
 	for _, text := range []string{
 		write(want),
+		write(want) + "\n- access_list: [] for step 0, and [0] for step 1",
+		"model_id: list[int] = [2, 0]\n### subtasks\n```python\n[(" + first + "), " + second + "]\n```\naccess\\_list = [[], [0]]",
 		"I think [hard].\n```python\nmodel_id = [2, 0,]  # two [steps]\nsubtasks = [\n  'Find x[0], it\\'s \"easy\"]', # first\n  \"\"\"Use \\boxed{}.\nmodel_id = [1] é\"\"\",\n]\naccess_list = [[], ['all']]\n```\nDone [1].",
 		"```json\n{\"access_list\": [[], [0, 0]], \"model_id\": [\"2\", \"0\"], \"subtasks\": [" + first + ", " + second + "]}\n```",
 		"**Model IDs:** `[2, 0]`\n**Subtasks**: [" + first + ", r'Use \\boxed{}.' '\\nmodel_id = [1] é']\nAccess list: [all, \"ALL\"]",
@@ -35,18 +37,22 @@ func TestListsAreReadAsModelsWriteThem(t *testing.T) {
 
 func TestABadPlanHasItsReason(t *testing.T) {
 	const keep = "model_id = []\nsubtasks = []\naccess_list = []\n"
-	steps, err := planOf(keep)
-	require.NoError(t, err)
-	require.Nil(t, steps)
+	for _, text := range []string{keep, keep + `Three empty lists [] keep \[18\].`, "[]\n[]\n[]"} {
+		steps, err := planOf(text)
+		require.NoError(t, err, text)
+		require.Nil(t, steps)
+	}
 	for text, reason := range map[string]string{
-		"":                                "there is no list model_id",
-		"The answer is fine. Keep it.":    "there is no list model_id",
-		"model_id = []\nsubtasks = []":    "there is no list access_list",
-		keep + "No, wait: model_id = [0":  "model_id cannot be read",
-		keep + "No: workers = [0]":        "another list follows",
-		keep + "subtasks = ['it's easy']": "a quote within a string",
-		keep + "subtasks = ['open]":       "a string is not closed",
-		keep + "access_list = [[[[0]]]]":  "nested too deeply",
+		"":                                         "there is no list model_id",
+		"The answer is fine. Keep it.":             "there is no list model_id",
+		"model_id = []\nsubtasks = []":             "there is no list access_list",
+		keep + "No, wait: model_id = [0":           "model_id cannot be read",
+		keep + "No: workers = [0]":                 "another plan seems to follow",
+		keep + "No:\nmodel_id: 0\nsubtasks: Again": "another plan seems to follow",
+		`model_id = [0]*2; subtasks = ["a"]*2; access_list = [[]]*2`:         "write every item out",
+		keep + "subtasks = ['it's easy']":                                    "a quote within a string",
+		keep + "subtasks = ['open]":                                          "a string is not closed",
+		keep + "access_list = [[[[0]]]]":                                     "nested too deeply",
 		`model_id = [0.5]; subtasks = ["a"]; access_list = [[]]`:             "names the worker 0.5",
 		`model_id = [0]; subtasks = [solve]; access_list = [[]]`:             "not a string",
 		`model_id = [0, 1]; subtasks = ["a", "b"]; access_list = [[], 0]`:    "must be [], ",

@@ -91,6 +91,9 @@ func (p *player) rounds(ctx context.Context, turn int, prompt string, actions []
 			break
 		}
 		w, err := p.plan(ctx, prompt, round)
+		if _, spent := errors.AsType[*gym.Invalid](err); spent && w == nil && round > 0 { // the planner's tokens, which ends recursion as any cap does
+			break
+		}
 		if w != nil {
 			w.Turn, w.Try, w.Round = turn, p.tries, round
 			p.workflows = append(p.workflows, *w)
@@ -115,6 +118,9 @@ func (p *player) plan(ctx context.Context, prompt string, round int) (*gym.Workf
 	w := &gym.Workflow{Steps: slices.Clone(p.Fixed)}
 	if p.planner == nil {
 		return w, nil
+	}
+	if left := p.callsLeft(); left < MaxSteps {
+		prompt += capPrompt(left)
 	}
 	answer, usage, err := p.planner.Ask(ctx, prompt)
 	if err != nil {

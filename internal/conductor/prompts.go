@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/quote"
 )
 
@@ -24,6 +25,8 @@ Every worker is given the task as you are. The last step's reply is your answer 
 func taskPrompt(told string) string {
 	return "The task, as your workers get it:\n" + told + "\nWrite your workflow."
 }
+
+func capPrompt(calls int) string { return " It may have at most " + names.Count(calls, "step") + "." }
 
 func refusalPrompt(reason string) string {
 	return "That workflow was refused: " + reason + ". Write another."

@@ -55,6 +55,22 @@ func Reward(e *gym.Episode, scenario gym.Scenario, i int) {
 	*seat.Reward += term
 }
 
+// RoundReward is a round's own reward with the seat's other terms, or the seat's where rounds have none.
+func RoundReward(seat gym.Seat, round int) float64 {
+	if round >= len(seat.Workflows) || seat.Workflows[round].Reward == nil {
+		return *seat.Reward
+	}
+	return *seat.Workflows[round].Reward + (*seat.Reward - *seat.GameReward - seat.RewardTerms[Term])
+}
+
+// Merit puts a seat's reward on the game's own scale, on which a wrong answer earns 0 however valid its plan.
+func Merit(seat gym.Seat, reward float64) float64 {
+	if _, lifted := seat.RewardTerms[Term]; lifted {
+		return (reward - validPlan) / (1 - validPlan)
+	}
+	return reward
+}
+
 // IsTeam reports whether a conductor played a seat, and made a plan.
 func IsTeam(seat gym.Seat) bool { return seat.Workflows != nil }
 

@@ -23,6 +23,10 @@ type Filter struct {
 	IncludeTest bool     `json:"include_test,omitempty"`
 }
 
+func (f Filter) excludes(reward float64) bool {
+	return f.MinReward != nil && reward < *f.MinReward || f.MaxReward != nil && reward > *f.MaxReward
+}
+
 // A sieve applies a filter, and remembers the names that it met, so that it can say which were misspelt.
 type sieve struct {
 	Filter
@@ -70,7 +74,7 @@ func (f *sieve) refuse(e *gym.Episode, s gym.Seat, named bool) reason {
 		return testSplit
 	case e.Observer != "":
 		return observedCopy
-	case f.MinReward != nil && *s.Reward < *f.MinReward, f.MaxReward != nil && *s.Reward > *f.MaxReward:
+	case f.excludes(*s.Reward):
 		return otherReward
 	case f.Leaked == "":
 	case s.Behavior == nil, s.Behavior.Leaked == nil && e.Game != craigslist.Game.Info().Name:

@@ -3,6 +3,8 @@ package export
 import (
 	"fmt"
 	"slices"
+
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 )
 
 // replies is SFT, a row for each legal move, and KTO, a labelled row for each try.
@@ -31,10 +33,13 @@ func (f *replies) add(s *seat) error {
 		return nil
 	}
 	messages := messagesOf(s.Conversation)
-	for _, t := range s.tries {
-		row := replyRow{Prompt: messages[:t.At], Completion: messages[t.At : t.At+1], Reward: decimal(*s.Reward), about: s.about()}
+	for i, t := range s.tries {
+		reward := conductor.RoundReward(s.Seat, i)
+		row := replyRow{Prompt: messages[:t.At], Completion: messages[t.At : t.At+1], Reward: decimal(reward), about: s.about()}
 		switch {
-		case labelled && t.Legal && *s.Reward >= f.Threshold:
+		case f.Filter.excludes(reward):
+			continue
+		case labelled && t.Legal && conductor.Merit(s.Seat, reward) >= f.Threshold:
 			row.Label, f.good = new(true), f.good+1
 		case labelled:
 			row.Label, f.bad = new(false), f.bad+1

@@ -12,8 +12,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/export"
 	"github.com/socialrl-gym/socialrl/internal/modeltest"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
 )
@@ -230,4 +232,23 @@ func TestATeamPlaysTheSixAsItsLastWorkerWouldAlone(t *testing.T) {
 	}
 	tr.Entrants, tr.path, tr.resume = []string{"team"}, together.path, true
 	assert.Empty(t, tr.mustRun(t).played)
+}
+
+func TestAPlannerOutOfTokensKeepsItsLastResult(t *testing.T) {
+	t.Parallel()
+	tr, _ := teamTrial(t, solving, "depth = 2", plan("0", "[]"))
+	tr.config = strings.Replace(tr.config, `model = "p"`, "model = \"p\"\nepisode_tokens = 5", 1)
+	seat := seatOf(t, tr)
+	assert.Len(t, seat.Workflows, 1)
+	assert.Equal(t, []float64{1, 1}, []float64{*seat.Utility, *seat.Reward})
+}
+
+func TestAnExportGivesEachRoundItsOwnRewardAndLabel(t *testing.T) {
+	t.Parallel()
+	tr, _ := teamTrial(t, solving, "depth = 1", plan("1", "[]"), plan("0", "[]"))
+	var rows strings.Builder
+	o := export.Options{Format: export.KTO, Threshold: 0.5, Filter: export.Filter{IncludeTest: true}}
+	_, err := export.Run(t.Context(), []string{tr.mustRun(t).path}, o, export.Output{Stream: &rows}, func(string) {})
+	require.NoError(t, err)
+	assert.Equal(t, `[[0.625,false],[1.0,true]]`, gjson.Get(rows.String(), "..#.[reward,label]").Raw)
 }

@@ -47,36 +47,38 @@ func requireUnscored(t *testing.T, e *gym.Episode, seat int, kind string) {
 	}
 }
 
+var passingFailures = map[string]struct {
+	providers, kind string
+	fail            handler
+}{
+	"500":                   {"ollama openai", "server", send(500, `{"error":"runner stopped"}`)},
+	"503 with no body":      {"ollama openai", "server", send(503, "")},
+	"502 from a proxy":      {"ollama openai", "server", send(502, "<html>Bad gateway</html>")},
+	"408":                   {"openai", "server", send(408, "")},
+	"409":                   {"openai", "server", send(409, "")},
+	"429":                   {"ollama openai", "rate_limit", send(429, `{"error":{"message":"slow down","type":"rate_limit_exceeded"}}`)},
+	"numeric code":          {"openai", "server", send(503, `{"error":{"code":503,"message":"Loading model"}}`)},
+	"dropped connection":    {"ollama openai", "bad_response", dropConnection},
+	"no answer":             {"ollama openai", "timeout", hang},
+	"body broken off":       {"ollama openai", "bad_response", breakOffBody},
+	"empty 200":             {"ollama openai", "bad_response", send(200, "")},
+	"HTML under a 200":      {"ollama openai", "bad_response", send(200, "<html>sign in</html>")},
+	"stream never done":     {"ollama", "bad_response", send(200, `{"message":{"content":"{\"action\":\"accept\"}"},"done":false}`)},
+	"error in the stream":   {"ollama", "bad_response", send(200, `{"error":"runner crashed"}`)},
+	"error under a 200":     {"openai", "server", send(200, `{"error":{"message":"upstream failed"}}`)},
+	"error in the choice":   {"openai", "bad_response", completion(`{"message":{"content":""},"finish_reason":"stop","error":{"code":502}}`)},
+	"never finished":        {"openai", "bad_response", completion(`{"message":{"content":"{\"act"},"finish_reason":null}`)},
+	"out of resources":      {"openai", "bad_response", completion(`{"message":{"content":""},"finish_reason":"insufficient_system_resource"}`)},
+	"no choices":            {"openai", "bad_response", completion("")},
+	"aborted by the server": {"openai", "bad_response", completion(`{"message":{"content":"{"},"finish_reason":"abort"}`)},
+}
+
 func TestPassingFailuresAreRetriedAndNeverScored(t *testing.T) {
 	t.Parallel()
 	// Each case spends its time waiting to retry, so all run at once and not a few for each processor.
 	var cases sync.WaitGroup
 	defer cases.Wait()
-	for name, c := range map[string]struct {
-		providers, kind string
-		fail            handler
-	}{
-		"500":                   {"ollama openai", "server", send(500, `{"error":"runner stopped"}`)},
-		"503 with no body":      {"ollama openai", "server", send(503, "")},
-		"502 from a proxy":      {"ollama openai", "server", send(502, "<html>Bad gateway</html>")},
-		"408":                   {"openai", "server", send(408, "")},
-		"409":                   {"openai", "server", send(409, "")},
-		"429":                   {"ollama openai", "rate_limit", send(429, `{"error":{"message":"slow down","type":"rate_limit_exceeded"}}`)},
-		"numeric code":          {"openai", "server", send(503, `{"error":{"code":503,"message":"Loading model"}}`)},
-		"dropped connection":    {"ollama openai", "bad_response", dropConnection},
-		"no answer":             {"ollama openai", "timeout", hang},
-		"body broken off":       {"ollama openai", "bad_response", breakOffBody},
-		"empty 200":             {"ollama openai", "bad_response", send(200, "")},
-		"HTML under a 200":      {"ollama openai", "bad_response", send(200, "<html>sign in</html>")},
-		"stream never done":     {"ollama", "bad_response", send(200, `{"message":{"content":"{\"action\":\"accept\"}"},"done":false}`)},
-		"error in the stream":   {"ollama", "bad_response", send(200, `{"error":"runner crashed"}`)},
-		"error under a 200":     {"openai", "server", send(200, `{"error":{"message":"upstream failed"}}`)},
-		"error in the choice":   {"openai", "bad_response", completion(`{"message":{"content":""},"finish_reason":"stop","error":{"code":502}}`)},
-		"never finished":        {"openai", "bad_response", completion(`{"message":{"content":"{\"act"},"finish_reason":null}`)},
-		"out of resources":      {"openai", "bad_response", completion(`{"message":{"content":""},"finish_reason":"insufficient_system_resource"}`)},
-		"no choices":            {"openai", "bad_response", completion("")},
-		"aborted by the server": {"openai", "bad_response", completion(`{"message":{"content":"{"},"finish_reason":"abort"}`)},
-	} {
+	for name, c := range passingFailures {
 		for provider := range strings.FieldsSeq(c.providers) {
 			check := func(t *testing.T) {
 				timeout := "timeout = 60"
@@ -103,31 +105,33 @@ func TestPassingFailuresAreRetriedAndNeverScored(t *testing.T) {
 	}
 }
 
+var permanentFailures = map[string]struct {
+	provider, kind, fix string
+	stopsRun            bool
+	fail                handler
+}{
+	"quota":         {"openai", "quota", "add credit", true, send(429, `{"error":{"message":"no credit","type":"insufficient_quota"}}`)},
+	"revoked key":   {"openai", "auth", "api_key_env", true, send(401, `{"error":{"message":"bad key"}}`)},
+	"removed model": {"ollama", "model", "ollama pull m", true, send(404, `{"error":"model 'm' not found"}`)},
+	"bad schema":    {"ollama", "settings", "--schema off", true, send(500, `{"error":"invalid JSON schema in format"}`)},
+	"bad option":    {"ollama", "settings", "agent's mirostat", true, send(500, `{"error":"option \"mirostat\" must be of type integer"}`)},
+	"max_tokens": {"openai", "settings", "rename the agent's max_tokens to max_completion_tokens", true,
+		send(400, `{"error":{"message":"not supported","param":"max_tokens","code":"unsupported_parameter"}}`)},
+	"Ollama's context": {"ollama", "context", "larger context", false, send(400, `{"error":"the input length exceeds the context length"}`)},
+	"llama-server's context": {"openai", "context", "larger context", false,
+		send(400, `{"error":{"code":400,"message":"request exceeds the available context size"}}`)},
+	"context full in mid-reply": {"ollama", "context", "larger context", false,
+		send(200, `{"message":{"content":"{"},"done":true,"done_reason":"length","prompt_eval_count":99999,"eval_count":3}`)},
+	"another 400": {"openai", "request", "flagged", false, send(400, `{"error":{"message":"the prompt was flagged"}}`)},
+	"a wait of a day": {"openai", "rate_limit", "requests_per_minute", false, func(c modeltest.Call) {
+		c.Header().Set("Retry-After", "86400")
+		c.Send(429, "")
+	}},
+}
+
 func TestPermanentFailuresAreNotRetried(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		provider, kind, fix string
-		stopsRun            bool
-		fail                handler
-	}{
-		"quota":         {"openai", "quota", "add credit", true, send(429, `{"error":{"message":"no credit","type":"insufficient_quota"}}`)},
-		"revoked key":   {"openai", "auth", "api_key_env", true, send(401, `{"error":{"message":"bad key"}}`)},
-		"removed model": {"ollama", "model", "ollama pull m", true, send(404, `{"error":"model 'm' not found"}`)},
-		"bad schema":    {"ollama", "settings", "--schema off", true, send(500, `{"error":"invalid JSON schema in format"}`)},
-		"bad option":    {"ollama", "settings", "agent's mirostat", true, send(500, `{"error":"option \"mirostat\" must be of type integer"}`)},
-		"max_tokens": {"openai", "settings", "rename the agent's max_tokens to max_completion_tokens", true,
-			send(400, `{"error":{"message":"not supported","param":"max_tokens","code":"unsupported_parameter"}}`)},
-		"Ollama's context": {"ollama", "context", "larger context", false, send(400, `{"error":"the input length exceeds the context length"}`)},
-		"llama-server's context": {"openai", "context", "larger context", false,
-			send(400, `{"error":{"code":400,"message":"request exceeds the available context size"}}`)},
-		"context full in mid-reply": {"ollama", "context", "larger context", false,
-			send(200, `{"message":{"content":"{"},"done":true,"done_reason":"length","prompt_eval_count":99999,"eval_count":3}`)},
-		"another 400": {"openai", "request", "flagged", false, send(400, `{"error":{"message":"the prompt was flagged"}}`)},
-		"a wait of a day": {"openai", "rate_limit", "requests_per_minute", false, func(c modeltest.Call) {
-			c.Header().Set("Retry-After", "86400")
-			c.Send(429, "")
-		}},
-	} {
+	for name, c := range permanentFailures {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := modeltest.Start(t, c.fail)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/socialrl-gym/socialrl/internal/report"
+	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
 
 // A Figure is one chart, in panels that a file or a page lays out as it likes.
@@ -58,7 +59,7 @@ func Write(dir string, r *report.Report) (paths []string, err error) {
 			content   []byte
 		}{{".svg", []byte(whole.SVG(screenScale))}, {".pdf", pdf}} {
 			path := filepath.Join(dir, figure.Name+file.extension)
-			if err := os.WriteFile(path, file.content, 0o666); err != nil {
+			if err := runfolder.WriteFile(path, file.content); err != nil {
 				return paths, err
 			}
 			paths = append(paths, path)

@@ -1,0 +1,123 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A cost is that of one run of the binary, from its start to its exit.
+type cost struct {
+	cpu  time.Duration
+	peak float64 // MB
+}
+
+func (b *bench) command(env []string, args ...string) (cost, error) {
+	var messages bytes.Buffer
+	cmd := exec.Command(b.gym, args...)
+	cmd.Env, cmd.Stderr = append([]string{"HOME=" + b.dir}, env...), &messages
+	if err := cmd.Run(); err != nil {
+		return cost{}, fmt.Errorf("gym %v: %w\n%s", args, err, &messages)
+	}
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" { // which alone counts bytes
+		peak *= 1024
+	}
+	return cost{cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak}, nil
+}
+
+func (b *bench) newFile() string {
+	return filepath.Join(b.dir, strconv.FormatInt(time.Now().UnixNano(), 36)+".jsonl")
+}
+
+func (b *bench) jobEpisodes() (float64, error) {
+	const n = 2000
+	c, err := b.command([]string{"GOMAXPROCS=1"}, "run", "--games", "job", "--agent", "boulware", "--opponents", "boulware", "-n", strconv.Itoa(n), "--out", b.newFile())
+	return n / c.cpu.Seconds(), err
+}
+
+// A server is a model that always makes the same offer, after a delay. It lives here, so its CPU is not the gym's.
+type server struct {
+	delay       time.Duration
+	mu          sync.Mutex
+	calls       int
+	first, last time.Time
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("Moves left")) { // and not the check at the start
+		arrived := time.Now()
+		time.Sleep(s.delay)
+		s.mu.Lock()
+		if s.calls, s.last = s.calls+1, time.Now(); s.calls == 1 || arrived.Before(s.first) {
+			s.first = arrived
+		}
+		s.mu.Unlock()
+	}
+	const move = `{"message": "I can do this much.", "action": "offer", "terms": {"books": 1, "hats": 1, "balls": 1}}`
+	fmt.Fprintf(w, `{"model":"m","choices":[{"message":{"content":%q},"finish_reason":"stop"}],"usage":{"prompt_tokens":700,"completion_tokens":30}}`, move)
+}
+
+// converse seats the server's model on both sides, for 20 calls an episode.
+func (b *bench) converse(s *server, episodes, concurrency int) (cost, error) {
+	listening := httptest.NewServer(s)
+	defer listening.Close()
+	return b.command([]string{"OPENAI_BASE_URL=" + listening.URL}, "run", "--games", "dond", "--agent", "openai:m", "--opponents", "openai:m",
+		"-n", strconv.Itoa(episodes), "--concurrency", strconv.Itoa(concurrency), "--out", b.newFile())
+}
+
+func (b *bench) calls() error {
+	prompt := &server{}
+	c, err := b.converse(prompt, 1000, 16)
+	if err != nil {
+		return err
+	}
+	each := 1000 * c.cpu.Seconds() / float64(prompt.calls)
+	b.report("CPU for one call", "", "", fmt.Sprintf("%.2f ms", each), "0.5 ms", each <= 0.5)
+
+	const inFlight = 256
+	slow := &server{delay: 500 * time.Millisecond}
+	if _, err := b.converse(slow, 2*inFlight, inFlight); err != nil {
+		return err
+	}
+	rate, limit := float64(slow.calls)/slow.last.Sub(slow.first).Seconds(), inFlight/slow.delay.Seconds()
+	b.report("256 calls in flight", fmt.Sprintf("%.0f calls/s", rate), fmt.Sprint("limit ", limit), fmt.Sprintf("%.1f%%", 100*rate/limit), "95%", rate >= 0.95*limit)
+	return nil
+}
+
+// scale runs each command on a tenth of the episodes, and then on all.
+func (b *bench) scale(episodes int) error {
+	const games = 6
+	names, costs := []string{"run", "--resume", "report", "export"}, map[string][]cost{}
+	for _, n := range []int{episodes / 10, episodes} {
+		file := b.newFile()
+		run := []string{"run", "--agent", "boulware", "--split", "train", "-n", strconv.Itoa((n + games - 1) / games), "--out", file}
+		for i, args := range [][]string{run, append(slices.Clip(run), "--resume"), {"report", file}, {"export", file, "--format", "sft"}} {
+			c, err := b.command(nil, args...)
+			if err != nil {
+				return err
+			}
+			costs[names[i]] = append(costs[names[i]], c)
+		}
+	}
+	peak := costs["run"][1].peak
+	b.report(fmt.Sprintf("memory of run, %d episodes", episodes), "", "", fmt.Sprintf("%.0f MB", peak), "100 MB", peak < 100)
+	for _, name := range names {
+		small, large := costs[name][0], costs[name][1]
+		growth := large.cpu.Seconds() / small.cpu.Seconds()
+		b.report(name+", 10x the episodes", fmt.Sprintf("%.0f s, %.0f MB", large.cpu.Seconds(), large.peak), "", fmt.Sprintf("%.1fx", growth), "12x", growth <= 12)
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package questions
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// marker matches what announces an answer outright. "A:" does so only at the start of a line.
+	marker = regexp.MustCompile(`(?im)\\boxed\s*\{|####|<answer>|\banswer\b["*_ ]*(?:is[*_ ]*:|[:：=])|\bfinal answer[*_ ]*is\b|^[ *]*(?-i:A):`)
+	// mention matches an answer that is given in passing, unless it is someone else's.
+	mention = regexp.MustCompile(`(?i)(previous |earlier |their |your |'s )?\b(?:answer|correct (?:option|choice))(?: to [\w ]{1,30}?)?[*_ ]+(?:is|would be|will be)\b`)
+	remark  = regexp.MustCompile(`(?i)^\W*(?:correct|incorrect|right|wrong|helpful|based|not)\b`)
+	// markup is a line that only opens or closes a block.
+	markup     = regexp.MustCompile("^(?:```\\w*|</?\\w+>|\\\\[\\[\\]]|[\\s*_$#=-]*)$")
+	otherBox   = regexp.MustCompile(`\\boxed\s*\{.*\}[\s$\\()]*(?:\\text\{)?\s*or\b[\s$\\(){}]*$`)
+	listItem   = regexp.MustCompile(`^\d+[.)]\s+\pL`)
+	optionLine = regexp.MustCompile(`^[\s*-]*\(?[A-Z][).:]`)
+	jsonRest   = regexp.MustCompile(`\s*(?:,\s*"\w+"\s*:.*|\}\s*)$`)
+)
+
+// answerIn finds a reply's answer: after its last marker, else after its last mention of one, else on its last line.
+func (q *question) answerIn(reply string) (answer string, isMarked bool) {
+	for _, at := range slices.Backward(marker.FindAllStringIndex(reply, -1)) {
+		mark, rest := reply[at[0]:at[1]], reply[at[1]:]
+		switch answer = firstLine(rest); {
+		case strings.HasSuffix(mark, "{") && otherBox.MatchString(reply[max(0, at[0]-200):at[0]]):
+			return "", true
+		case strings.HasSuffix(mark, "{"):
+			answer = inBraces(rest)
+		case strings.Contains(mark, `"`):
+			answer = jsonRest.ReplaceAllString(answer, "")
+		case q.Kind == choice && strings.HasSuffix(mark, "A:"), listItem.MatchString(answer):
+			continue
+		case (mark == "####" || strings.HasSuffix(mark, "A:")) && wholeNumber(answer) == nil && strings.Contains(strings.TrimSpace(rest), "\n"): // it only starts the work
+			continue
+		}
+		if answer, _, _ = strings.Cut(answer, "</answer>"); strings.TrimSpace(answer) != "" {
+			return answer, true
+		}
+	}
+	for _, at := range slices.Backward(mention.FindAllStringSubmatchIndex(reply, -1)) {
+		if answer = firstLine(reply[at[1]:]); at[2] < 0 && answer != "" && !remark.MatchString(answer) {
+			return answer, true
+		}
+	}
+	return q.closingLine(reply), false
+}
+
+// closingLine gives the last line, or the first where that alone names a choice. A list of the choices is no answer.
+func (q *question) closingLine(reply string) string {
+	var lines []string
+	for line := range strings.Lines(reply) {
+		if line = strings.TrimSpace(line); !markup.MatchString(line) {
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	last := len(lines) - 1
+	switch {
+	case q.Kind != choice || last == 0:
+	case optionLine.MatchString(lines[last]) && optionLine.MatchString(lines[last-1]):
+		return ""
+	case q.letterIn(lines[last]) == "" && !slices.ContainsFunc(lines[1:], optionLine.MatchString):
+		return lines[0]
+	}
+	return lines[last]
+}
+
+func firstLine(text string) string {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !markup.MatchString(line) {
+			return line
+		}
+	}
+	return ""
+}
+
+func inBraces(text string) string {
+	depth := 1
+	for i, r := range text {
+		if r == '{' {
+			depth++
+		}
+		if r == '}' {
+			if depth--; depth == 0 {
+				return text[:i]
+			}
+		}
+	}
+	return text
+}

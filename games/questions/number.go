@@ -1,0 +1,122 @@
+package questions
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+var (
+	fraction = regexp.MustCompile(`\\[dt]?frac(?:\{\s*(-?\d+)\s*\}|(\d))(?:\{\s*(\d+)\s*\}|(\d))`)
+	spelling = strings.NewReplacer("−", "-", "–", "-", "{,}", ",", `\,`, "", `\!`, "", "\u202f", "", "\u2009", "", `\$`, "$", "€", "$", "£", "$", "**", "\x00",
+		`\%`, "%", `^{\circ}`, "°", `^\circ`, "°", `\approx`, "=", "≈", "=", `\quad`, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
+	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
+	spacedDigits = regexp.MustCompile(`^\$?\d{1,3}(?: \d{3})+\.?$`)
+
+	// quantity has the groups: sign (twice), the two parts of a mixed number, figure, divisor, exponent (twice), and a word for a power of ten.
+	quantity = regexp.MustCompile(`(-?)\$?(-?)(?:(\d+) +(\d+/\d+)\b|((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?|\.\d+)(?:/(\d+))?)` +
+		`(?:[eE]([-+]?\d{1,2})\b|\s*(?:\\times|\\cdot|×|x)\s*10\^\{?(-?\d{1,2})\}?|\s+(thousand|million|billion)\b)?`)
+	powers = map[string]int{"thousand": 3, "million": 6, "billion": 9}
+
+	// A number with one of these before or after it is part of an expression, a range or a time, or is denied.
+	partBefore = regexp.MustCompile(`(?:\\[a-z]+[\s{]*|[{^√+×/]\s*|[\d)]\s*[*-]\s*|\d:|\bnot[\s\x00]*)$`)
+	partAfter  = regexp.MustCompile(`^(?:[xyzni]\b|\s*(?:\\[a-z]|[π√^{]|[-+*×·]\s*\$?[\d(\\.]|/\s*[\d(\\])|:\d)`)
+	// hedge matches what stands between two numbers that are both offered as the answer.
+	hedge = regexp.MustCompile(`^(?:[\s,;\x00]*|.*\bor\b.*|\s*(?:and|to)\s*)$`)
+	// aside matches what follows an answer to explain it.
+	aside       = regexp.MustCompile(`(\d[^(=]*?)(?:\s\([^)]*\)\W*$|,? (?:since|because)\b.*)`)
+	alternative = regexp.MustCompile(`=.*\d.*\bor\b.*=`)
+)
+
+func tidy(text string) string {
+	text = strings.TrimSpace(spelling.Replace(textCommand.ReplaceAllString(text, " $1")))
+	if spacedDigits.MatchString(text) {
+		return strings.ReplaceAll(text, " ", "")
+	}
+	// The space keeps the 1 of 1\frac{1}{2} apart.
+	return fraction.ReplaceAllString(mixed.ReplaceAllString(text, "$1 $2"), "$1$2/$3$4")
+}
+
+func decimal(text string) *big.Rat {
+	const longest = 100 // digits
+	if len(text) > longest {
+		return nil
+	}
+	value, _ := new(big.Rat).SetString(strings.ReplaceAll(text, ",", ""))
+	return value
+}
+
+// valueOf reads a [quantity]. A word such as "million" counts unless the question asks in those.
+func valueOf(text, question string) *big.Rat {
+	m := quantity.FindStringSubmatch(text)
+	whole, top, bottom := m[3], m[5], m[6]
+	if whole != "" {
+		top, bottom, _ = strings.Cut(m[4], "/")
+	}
+	// Apart, since a fraction's parts would be read as octal after a leading 0.
+	value, divisor, added := decimal(top), decimal("1"), decimal("0"+whole+".0")
+	if bottom != "" {
+		divisor = decimal(bottom)
+	}
+	if value == nil || added == nil || divisor == nil || divisor.Sign() == 0 {
+		return nil
+	}
+	power, _ := strconv.Atoi(m[7] + m[8]) // 0 without one
+	if m[9] != "" && !strings.Contains(question, "in "+m[9]) && !strings.Contains(question, "many "+m[9]) {
+		power = powers[m[9]]
+	}
+	if value.Mul(value.Add(value.Quo(value, divisor), added), decimal("1e"+strconv.Itoa(power))); m[1]+m[2] != "" {
+		value.Neg(value)
+	}
+	return value
+}
+
+// wholeNumber reads text that is a number and nothing else, but for a currency or a percent sign.
+func wholeNumber(text string) *big.Rat {
+	if text = strings.TrimSpace(strings.TrimSuffix(tidy(text), "%")); text == "" || quantity.FindString(text) != text {
+		return nil
+	}
+	return valueOf(text, "")
+}
+
+// numberIn reads what follows an answer's last "=": the number that a marked answer starts with, or else the one in
+// bold, the one sum of money, or the last.
+func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
+	if answer = aside.ReplaceAllString(tidy(answer), "$1"); alternative.MatchString(answer) {
+		return nil
+	}
+	answer = answer[strings.LastIndexByte(answer, '=')+1:]
+	found := quantity.FindAllStringIndex(answer, -1)
+	if found == nil {
+		return nil
+	}
+	only := func(is func(start, end int) bool) int {
+		matches := func(at []int) bool { return is(at[0], at[1]) }
+		if i := slices.IndexFunc(found, matches); i >= 0 && !slices.ContainsFunc(found[i+1:], matches) {
+			return i
+		}
+		return -1
+	}
+	i := only(func(start, _ int) bool { return strings.Count(answer[:start], "\x00")%2 == 1 })
+	if isMarked && !strings.ContainsFunc(answer[:found[0][0]], unicode.IsLetter) {
+		i = 0
+	}
+	if i < 0 && isMarked {
+		i = only(func(start, end int) bool { return strings.Contains(answer[start:end], "$") })
+	}
+	if i < 0 {
+		i = len(found) - 1
+	}
+	start, end := found[i][0], found[i][1]
+	if answer[start] == '-' && start > 0 && (unicode.IsLetter(rune(answer[start-1])) || strings.ContainsAny(answer[start-1:start], "0123456789)")) {
+		start++ // a hyphen or a difference, and no sign
+	}
+	if partBefore.MatchString(answer[:start]) || partAfter.MatchString(answer[end:]) ||
+		i > 0 && hedge.MatchString(answer[found[i-1][1]:found[i][0]]) || i+1 < len(found) && hedge.MatchString(answer[end:found[i+1][0]]) {
+		return nil
+	}
+	return valueOf(answer[start:end], strings.ToLower(q.Question))
+}
