@@ -14,6 +14,10 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        - (*github.com/coder/websocket.Conn).CloseNow # as Close is
   exclusions:
     presets:
       - std-error-handling

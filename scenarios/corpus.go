@@ -8,6 +8,7 @@ package scenarios
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,8 +62,11 @@ type corpus struct {
 	text []byte
 }
 
-// errEpisodeFile is how readCorpus answers a file of episodes, of which it reads one line.
+// errEpisodeFile is how readCorpus answers a file of episodes, of which it reads only the start.
 var errEpisodeFile = errors.New("is an episode file already")
+
+// glance is how much of a file shows whether it holds episodes, which are then streamed.
+const glance = 1 << 18
 
 func readCorpus(path string) (*corpus, error) {
 	file, err := textfile.Open(path)
@@ -70,34 +74,34 @@ func readCorpus(path string) (*corpus, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var text bytes.Buffer
-	reader := bufio.NewReader(file)
-	var first []byte
-	for err == nil && len(bytes.TrimSpace(first)) == 0 {
-		first, err = reader.ReadBytes('\n')
-		text.Write(first)
-	}
+	reader := bufio.NewReaderSize(file, glance)
+	start, errStart := reader.Peek(glance)
+	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
 	if isEpisode(first) {
 		return nil, fmt.Errorf("%s %w", path, errEpisodeFile)
 	}
-	if err == nil {
-		_, err = text.ReadFrom(reader)
+	text, err := textfile.ReadAll(reader)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if !errors.Is(errStart, io.EOF) {
+		err = cmp.Or(errStart, err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s is damaged or cut short (%w): fetch it again", path, err)
 	}
-	if issueHeader.Match(text.Bytes()) {
+	if issueHeader.Match(text) {
 		return nil, fmt.Errorf("%s defines a game, and holds no scenarios: give it to --games", path)
 	}
 	var titles []string
 	for _, f := range formats {
-		if f.recognise(text.Bytes()) {
-			return &corpus{f, path, text.Bytes()}, nil
+		if f.recognise(text) {
+			return &corpus{f, path, text}, nil
 		}
 		titles = append(titles, f.title)
 	}
 	problem := "is in no format that the gym knows"
-	if len(bytes.TrimSpace(first)) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		problem = "is empty"
 	}
 	return nil, fmt.Errorf("%s %s. Give one of these, as its authors published it:\n  %s\n  the gym's own episodes (JSONL)",

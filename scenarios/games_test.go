@@ -93,8 +93,8 @@ func TestASignTellsOptionsApart(t *testing.T) {
 }
 
 func TestAWideIssueHasItsWholeFrontier(t *testing.T) {
-	wide := edit(t, fixedGame[:strings.Index(fixedGame, "[[issue]]\nname = \"colour")], "max = 11", "max = 25009.75")
-	table := mustGame(t, wide).Draw(gym.Test, 0, 0).(*bargain.Table)
+	priceAlone, _, _ := strings.Cut(fixedGame, "[[issue]]\nname = \"colour")
+	table := mustGame(t, edit(t, priceAlone, "max = 11", "max = 25009.75")).Draw(gym.Test, 0, 0).(*bargain.Table)
 	assert.Len(t, table.Frontier(), custom.MaxDeals)
 	assert.InDelta(t, 0.5, *table.Score(nil).Scores[0].Reference, 1e-9)
 }
@@ -134,7 +134,7 @@ func TestOtherSpellingsOfAFileAreTheSameGame(t *testing.T) {
 
 func TestABadGameIsRefusedWithItsLineAndCause(t *testing.T) {
 	for _, c := range []struct{ old, now, want string }{
-		{"no_deal = 0.1", "no_dael = 0.1", `:7: role.no_dael: unknown key "no_dael": did you mean "no_deal"?`},
+		{"no_deal = 0.1", "no_del = 0.1", `:7: role.no_del: unknown key "no_del": did you mean "no_deal"?`},
 		{"seller = { weight = 2,", "seler = { weight = 2,", `:21: issue.seler: unknown role "seler": did you mean "seller"?`},
 		{"weight = 5", "wieght = 5", `:26: issue.buyer.wieght: unknown key`},
 		{"weight = 5", "weight = [5, 2]", `:26: issue.buyer.weight: the range from 5 to 2 is impossible`},

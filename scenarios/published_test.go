@@ -17,8 +17,8 @@ import (
 	"github.com/socialrl-gym/socialrl/games/marketplace"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/corporatest"
-	"github.com/socialrl-gym/socialrl/scenarios"
 	"github.com/socialrl-gym/socialrl/internal/record"
+	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
 // These tests hold the importers to the values in the README of the public corpora, given to 6 decimals.

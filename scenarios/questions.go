@@ -122,6 +122,9 @@ func readQuestionLine(line []byte) (entry, error) {
 // tableOf finds the separator and the header, which may stand below a title, and returns a reader of the rest.
 func tableOf(text []byte) (rest *csv.Reader, header []string) {
 	const titleRows = 10
+	if !bytes.Contains(text, []byte("\n")) { // as Excel for the Mac once saved
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	for _, separator := range ",;\t" {
 		rest = csv.NewReader(bytes.NewReader(text))
 		rest.Comma, rest.FieldsPerRecord, rest.LazyQuotes = separator, -1, true

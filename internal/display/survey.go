@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/socialrl-gym/socialrl/internal/custom"
 	"github.com/socialrl-gym/socialrl/internal/quote"
@@ -12,7 +13,7 @@ func Survey(s custom.Survey) string {
 	const fewDeals, seldom, littleGain = 10, 0.8, 0.05
 	text := fmt.Sprintf("\nIt has %d deals. Of %d train scenarios:\n  %.0f%% have a deal that beats no deal for both roles.\n"+
 		"  Trading across issues gains %.2f of joint utility in those, over meeting halfway on each.\n", s.Deals, s.Scenarios, 100*s.Feasible, s.Gain)
-	faults := ""
+	var faults []string
 	for _, fault := range []struct {
 		holds bool
 		text  string
@@ -24,11 +25,11 @@ func Survey(s custom.Survey) string {
 			"and the secrets are easily guessed: turn some numbers into ranges.", s.Distinct)},
 	} {
 		if fault.holds {
-			faults += quote.Paragraphs("  ", fault.text)
+			faults = append(faults, fault.text)
 		}
 	}
-	if faults == "" {
+	if faults == nil {
 		return text + "This makes a good game.\n"
 	}
-	return text + "It can be played, but is a poor game:\n" + faults
+	return text + "It can be played, but is a poor game:\n" + quote.Paragraphs("  ", strings.Join(faults, "\n"))
 }

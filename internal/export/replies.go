@@ -37,7 +37,7 @@ func (f *replies) add(s *seat) error {
 		reward := conductor.RoundReward(s.Seat, i)
 		row := replyRow{Prompt: messages[:t.At], Completion: messages[t.At : t.At+1], Reward: decimal(reward), about: s.about()}
 		switch {
-		case f.Filter.excludes(reward):
+		case f.excludes(reward):
 			continue
 		case labelled && t.Legal && conductor.Merit(s.Seat, reward) >= f.Threshold:
 			row.Label, f.good = new(true), f.good+1

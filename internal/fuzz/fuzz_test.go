@@ -7,10 +7,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/curricula"
@@ -50,23 +52,56 @@ func FuzzEpisodes(f *testing.F) {
 	for line := range strings.Lines(textOf(f, fixtures+"v1/episodes.jsonl")) {
 		f.Add(line)
 	}
-	overFiles(f, func(t *testing.T, path string) error {
-		for line, err := range record.Read(ignore, path) {
-			if err != nil {
-				return err
-			}
-			require.NotEmpty(t, display.Transcript(line.Episode)+display.Conversations(line.Episode)+display.Summary(line.Episode))
+	overFiles(f, useEpisodes)
+}
+
+// valuesIn lists a JSON value and all within it.
+func valuesIn(value gjson.Result) []gjson.Result {
+	all := []gjson.Result{value}
+	if value.Type == gjson.JSON {
+		for _, inner := range value.ForEach {
+			all = append(all, valuesIn(inner)...)
 		}
-		if r, err := report.Build([]string{path}, report.Options{Warn: ignore, Detail: true}); err == nil {
-			require.NoError(t, page.Write(io.Discard, r))
+	}
+	return all
+}
+
+// FuzzEpisodeFields replaces one value of an episode, since random bytes seldom leave the JSON whole.
+func FuzzEpisodeFields(f *testing.F) {
+	lines := slices.Collect(strings.Lines(textOf(f, fixtures+"v1/episodes.jsonl")))
+	for i, value := range []string{"null", "-1", "99", `""`, "[]", "{}", "[null]", "1e308"} {
+		f.Add(uint8(i), uint16(20*i), value)
+	}
+	f.Add(uint8(9), uint16(88), "-1")     // a workflow's try
+	f.Add(uint8(0), uint16(109), "1e308") // a probability
+	path := filepath.Join(f.TempDir(), "input.file")
+	f.Fuzz(func(t *testing.T, nthLine uint8, nthValue uint16, value string) {
+		line := lines[int(nthLine)%len(lines)]
+		values := valuesIn(gjson.Parse(line))
+		old := values[int(nthValue)%len(values)]
+		require.NoError(t, os.WriteFile(path, []byte(line[:old.Index]+value+line[old.Index+len(old.Raw):]), 0o600))
+		if err := useEpisodes(t, path); err != nil {
+			require.ErrorContains(t, err, "input.file")
 		}
-		for _, format := range []string{export.SFT, export.DPO, export.Tokens} {
-			o := export.Options{Format: format, Traces: "on", Filter: export.Filter{IncludeTest: true}}
-			_, _ = export.Run(t.Context(), []string{path}, o, export.Output{Stream: io.Discard}, ignore) // one episode may give no row
-		}
-		_, err := scenarios.Load(path, nil)
-		return err
 	})
+}
+
+func useEpisodes(t *testing.T, path string) error {
+	for line, err := range record.Read(ignore, path) {
+		if err != nil {
+			return err
+		}
+		require.NotEmpty(t, display.Transcript(line.Episode)+display.Conversations(line.Episode)+display.Summary(line.Episode))
+	}
+	if r, err := report.Build([]string{path}, report.Options{Warn: ignore, Detail: true}); err == nil {
+		require.NoError(t, page.Write(io.Discard, r))
+	}
+	for _, format := range []string{export.SFT, export.DPO, export.Tokens} {
+		o := export.Options{Format: format, Traces: "on", Filter: export.Filter{IncludeTest: true}}
+		_, _ = export.Run(t.Context(), []string{path}, o, export.Output{Stream: io.Discard}, ignore) // one episode may give no row
+	}
+	_, err := scenarios.Load(path, nil)
+	return err
 }
 
 func FuzzGame(f *testing.F) {

@@ -28,14 +28,14 @@ func (a *Agent) Grade(ctx context.Context, request, message string, rubric gym.R
 	}
 	usage := &gym.Usage{}
 	defer a.price(usage)
-	missAll := func() (*gym.Usage, error) {
+	missAll := func() *gym.Usage {
 		for _, c := range judged {
 			c.Met = new(false)
 		}
-		return usage, nil
+		return usage
 	}
 	if message == "" || judged == nil { // there is nothing to read
-		return missAll()
+		return missAll(), nil
 	}
 	text, schema := describe(fields)
 	answer, err := a.client.Chat(ctx, model.Request{
@@ -50,7 +50,7 @@ func (a *Agent) Grade(ctx context.Context, request, message string, rubric gym.R
 		return usage, err
 	}
 	if meter(usage, answer); answer.Unusable == model.WasRefused { // or abuse would escape its score
-		return missAll()
+		return missAll(), nil
 	}
 	verdicts := fieldsIn(answer.Text)
 	for i, c := range judged {

@@ -69,11 +69,11 @@ func replyFor(turn gym.Turn, view gym.View, scaffold bool) string {
 		infer, anticipate := traceOf(turn.Prediction)
 		members = append(append([]string{`"infer": ` + object(infer)}, members...), `"anticipate": `+anticipate)
 	}
-	text := object(members)
+	lines := []string{object(members)}
 	for _, call := range turn.Then {
-		text += "\n" + replyFor(gym.Turn{Action: call.Action, Terms: call.Terms}, view, false)
+		lines = append(lines, replyFor(gym.Turn{Action: call.Action, Terms: call.Terms}, view, false))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // traceOf keeps of the trace only what was inferred: the move and the anticipation have members of their own.

@@ -77,6 +77,7 @@ func readFile(path string, warn func(string)) iter.Seq2[Line, error] {
 		defer file.Close()
 		scanner := bufio.NewScanner(file)
 		scanner.Buffer(make([]byte, 0, 1<<16), maxLine)
+		scanner.Split(wholeLines())
 		line := Line{Path: path}
 		torn := "" // where an unfinished line stands; it is forgiven if nothing follows
 		var ifFollowed error
@@ -106,6 +107,8 @@ func readFile(path string, warn func(string)) iter.Seq2[Line, error] {
 			}
 		}
 		switch err := scanner.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			yield(Line{}, fmt.Errorf("%s:%d: the line is over the limit of %d MB, so it is no episode", path, line.Number+1, maxLine>>20))
 		case err != nil && !errors.Is(err, io.ErrUnexpectedEOF): // which is how torn gzip ends
 			yield(Line{}, fmt.Errorf("%s:%d: %w", path, line.Number+1, err))
 		case torn != "":
@@ -113,6 +116,19 @@ func readFile(path string, warn func(string)) iter.Seq2[Line, error] {
 		case err != nil:
 			warn(path + ": the compressed file is cut short; its whole lines were read")
 		}
+	}
+}
+
+// wholeLines is [bufio.ScanLines], but does not search a long line again from its start after each read.
+func wholeLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 
@@ -124,47 +140,4 @@ func unfinished(line Line) bool {
 		return false
 	}
 	return line.Text[0] == '{' && errors.Is(json.NewDecoder(bytes.NewReader(line.Text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
-}
-
-func decode(text []byte) (*gym.Episode, error) {
-	var e gym.Episode
-	err := json.Unmarshal(text, &e)
-	if e.Version > gym.RecordVersion {
-		return nil, fmt.Errorf("the episode has format version %d, and this gym reads up to %d: upgrade the gym", e.Version, gym.RecordVersion)
-	}
-	if err == nil {
-		err = check(&e)
-	}
-	if err != nil {
-		if bytes.Contains(text, []byte(`"seats"`)) {
-			return nil, fmt.Errorf("not an episode as the gym writes one: %w", err)
-		}
-		return nil, fmt.Errorf("not an episode (a public corpus needs `gym import` first): %w", err)
-	}
-	return &e, nil
-}
-
-// check refuses what would otherwise be misread, above all a missing score.
-func check(e *gym.Episode) error {
-	switch {
-	case e.Version < 1 || e.ID == "" || e.Game == "" || len(e.Seats) == 0 || len(e.Scenario) == 0:
-		return errors.New(`it needs "version", "id", "game", "scenario" and "seats"`)
-	case e.Status != gym.StatusOK && e.Status != gym.StatusError:
-		return fmt.Errorf(`"status" is %q, not "ok" or "error"`, e.Status)
-	}
-	isSeat := func(seat int) bool { return seat >= 0 && seat < len(e.Seats) }
-	if !isSeat(e.Opener) || e.ErrorSeat != nil && !isSeat(*e.ErrorSeat) {
-		return errors.New(`"opener" and "error_seat" must be seats of the episode`)
-	}
-	for i, turn := range e.Turns {
-		if !isSeat(turn.Seat) {
-			return fmt.Errorf("turn %d is by seat %d, which does not exist", i, turn.Seat)
-		}
-	}
-	for i, seat := range e.Seats {
-		if e.Status == gym.StatusOK && (seat.Utility == nil || *seat.Utility < 0 || *seat.Utility > 1 || seat.Reward == nil || seat.GameReward == nil) {
-			return fmt.Errorf(`seat %d of an "ok" episode needs a "utility" from 0 to 1 and a "reward" and "game_reward"`, i)
-		}
-	}
-	return nil
 }

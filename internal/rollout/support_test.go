@@ -51,11 +51,11 @@ func requireAllPassed(t *testing.T, r *result) {
 func TestAModelPassesTasksWithJSONActions(t *testing.T) {
 	t.Parallel()
 	server := modeltest.Start(t, replaying(t, func(c modeltest.Call, turn gym.Turn) {
-		text := fmt.Sprintf(`{"message": %q, "action": %q, "terms": %s}`, turn.Message, turn.Action, turn.Terms)
+		text := fmt.Appendf(nil, `{"message": %q, "action": %q, "terms": %s}`, turn.Message, turn.Action, turn.Terms)
 		for _, call := range turn.Then {
-			text += fmt.Sprintf("\n{\"action\": %q, \"terms\": %s}", call.Action, call.Terms)
+			text = fmt.Appendf(text, "\n{\"action\": %q, \"terms\": %s}", call.Action, call.Terms)
 		}
-		c.Say(text)
+		c.Say(string(text))
 	}))
 	options := atTheDesk("m", supportTasks)
 	options.Tom = "probe" // which has no one to predict

@@ -42,6 +42,21 @@ type failing struct{ err error }
 
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
 
+// maxWhole bounds a file that is read whole.
+const maxWhole = 512 << 20
+
+// ErrTooLarge is how [ReadAll] refuses.
+var ErrTooLarge = fmt.Errorf("is over the limit of %d MB: check that it is the file you meant, or split it", maxWhole>>20)
+
+// ReadAll is [io.ReadAll] within the limit.
+func ReadAll(file io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(file, maxWhole+1))
+	if len(text) > maxWhole {
+		return nil, ErrTooLarge
+	}
+	return text, err
+}
+
 // Read returns all the text of a file, as [Open] gives it, with Windows line ends made plain.
 func Read(path string) ([]byte, error) {
 	file, err := Open(path)
@@ -49,7 +64,7 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(file)
+	text, err := ReadAll(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -37,6 +37,9 @@ func Read(path string, value any) (*File, error) {
 // Parse is [Read] for text at hand, which errors call path.
 func Parse(path string, text []byte, value any) (*File, error) {
 	f := &File{path: path, lines: strings.Split(string(text), "\n")}
+	if err := checkBounds(path, text); err != nil {
+		return nil, err
+	}
 	meta, err := toml.Decode(string(text), value)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", path, syntax.Position.Line, syntax.Message)

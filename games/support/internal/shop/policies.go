@@ -25,11 +25,11 @@ var policyTopics = []string{OnReturns, OnWarranty, OnOrders, OnShipping, OnLoyal
 
 // The figures that stand in the policies' text.
 const (
-	MaxRedirect     Cents = 600_00
-	LostAfterDays         = 7
-	PointsADayLate        = 50
-	PriceDropDays         = 14
-	PointsPerDollar       = 10
+	MaxRedirect     = Cents(600_00)
+	LostAfterDays   = 7
+	PointsADayLate  = 50
+	PriceDropDays   = 14
+	PointsPerDollar = 10
 )
 
 const deliveryRule = "The delivery date is the carrier's delivery_scan. Only where the carrier has none does the order's own date count."

@@ -106,11 +106,11 @@ func Prepare(name string, terms []byte) (Call, error) {
 		return Call{}, fmt.Errorf("there is no tool %s", echo(name))
 	}
 	c, given := Call{&Tools[i], arguments{}}, gjson.ParseBytes(terms)
-	fail := func(format string, values ...any) (Call, error) {
-		return Call{}, fmt.Errorf("%s, in %s", fmt.Sprintf(format, values...), c.tool.Signature())
+	fail := func(format string, values ...any) error {
+		return fmt.Errorf("%s, in %s", fmt.Sprintf(format, values...), c.tool.Signature())
 	}
 	if given.Type != gjson.Null && (!given.IsObject() || !gjson.ValidBytes(terms)) {
-		return fail("the terms must be an object")
+		return Call{}, fail("the terms must be an object")
 	}
 	for key, value := range given.ForEach {
 		p := First(c.tool.params, func(p param) bool { return names.Fold(p.name) == names.Fold(key.Str) })
@@ -118,17 +118,17 @@ func Prepare(name string, terms []byte) (Call, error) {
 		case value.Type == gjson.Null || value.Type == gjson.String && strings.TrimSpace(value.Str) == "":
 			continue
 		case p.name == "":
-			return fail("there is no argument %s", echo(key.Str))
+			return Call{}, fail("there is no argument %s", echo(key.Str))
 		case c.arguments[p.name] != nil:
-			return fail("%s is given twice", p.name)
+			return Call{}, fail("%s is given twice", p.name)
 		}
 		var want string
 		if c.arguments[p.name], want = p.read(value); want != "" {
-			return fail("%s must be %s", p.name, want)
+			return Call{}, fail("%s must be %s", p.name, want)
 		}
 	}
 	if p := First(c.tool.params, func(p param) bool { return !p.optional && c.arguments[p.name] == nil }); p.name != "" {
-		return fail("%s is missing", p.name)
+		return Call{}, fail("%s is missing", p.name)
 	}
 	return c, nil
 }

@@ -29,13 +29,13 @@ func (d *draft) fact(name string, value any, about string, options ...string) {
 }
 
 // told is for ids, codes and numbers, which a reply need not put in other words.
-func (d *draft) told(name string, value any, about string, options ...string) {
+func (d *draft) told(name string, value any, about string) {
 	if _, counts := value.(int); counts {
 		about += "; also state it in your reply, in digits"
 	} else {
 		about += "; also state it in your reply"
 	}
-	d.Facts = append(d.Facts, Fact{Name: name, About: about, Value: value, Options: options, Told: true})
+	d.Facts = append(d.Facts, Fact{Name: name, About: about, Value: value, Told: true})
 }
 
 // isDeed marks the last fact as a report of what was done.
