@@ -43,7 +43,7 @@ func (b *bench) newFile() string {
 }
 
 func (b *bench) jobEpisodes() (float64, error) {
-	const n = 2000
+	const n = 10_000 // so that starting counts for little, as it counts for nothing in the peer
 	c, err := b.command([]string{"GOMAXPROCS=1"}, "run", "--games", "job", "--agent", "boulware", "--opponents", "boulware", "-n", strconv.Itoa(n), "--out", b.newFile())
 	return n / c.cpu.Seconds(), err
 }

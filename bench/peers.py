@@ -43,14 +43,22 @@ def textarena() -> Workload:
 def negmas() -> Workload:
     from negmas import SAOMechanism, make_issue
     from negmas.preferences import LinearAdditiveUtilityFunction
+    from negmas.preferences.value_fun import TableFun
     from negmas.sao import BoulwareTBNegotiator
+
+    issues = [make_issue(10) for _ in range(4)]
+
+    def preferences() -> object:
+        """As opposed as job's, so that an episode takes about 17 moves in both. NegMAS's random ones agree at once."""
+        weights = [random.random() for _ in issues]
+        values = [TableFun(dict(enumerate(random.sample([level / 9 for level in range(10)], 10)))) for _ in issues]
+        return LinearAdditiveUtilityFunction(values, [w / sum(weights) for w in weights], issues=issues, reserved_value=0.0)
 
     def play(n: int) -> int:
         random.seed(n)
-        issues = [make_issue(10) for _ in range(4)]
         session = SAOMechanism(issues=issues, n_steps=10)  # a step is a move of each side
         for _ in range(2):
-            session.add(BoulwareTBNegotiator(), ufun=LinearAdditiveUtilityFunction.random(issues=issues, reserved_value=0.0))
+            session.add(BoulwareTBNegotiator(), ufun=preferences())
         session.run()
         return 1
 

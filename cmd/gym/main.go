@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -25,7 +26,11 @@ const (
 	exitClosedPipe = 141 // as a shell reports SIGPIPE
 )
 
+// ballast is never touched, and so takes no memory. The collector counts it, and runs a fifth as often on a run's small heap.
+var ballast = make([]byte, 16<<20)
+
 func main() {
+	defer runtime.KeepAlive(ballast)
 	root := &cobra.Command{
 		Use:           "gym",
 		Short:         "Train and judge language-model negotiators",

@@ -6,49 +6,45 @@ import (
 )
 
 // A shelf sorts a seat's deals into bins by worth, so that a search for those of some worth need not pass them all.
+// Each bin is a linked list, which takes one pass to build. A link is a position in [Side.Worths] plus 1, or 0 at the end.
 type shelf struct {
-	starts []int32 // of each bin in places, and the end of the last
-	places []int32 // in [Side.Worths]
+	first []int32 // by bin
+	next  []int32 // by position
 }
 
 const dealsToBin = 32
 
-func (s *shelf) binOf(worth float64) int {
-	last := len(s.starts) - 2
+// binOf gives what is not from 0 to 1 to the nearer end.
+func binOf(worth, highest float64) int {
 	switch {
 	case worth <= 0:
 		return 0
 	case worth >= 1:
-		return last
+		return int(highest)
 	}
-	return int(worth * float64(last))
+	return int(worth * highest)
 }
 
-func (s *shelf) fill(worths []float64) {
-	s.starts, s.places = make([]int32, 2+len(worths)/dealsToBin), make([]int32, len(worths))
-	for _, worth := range worths {
-		s.starts[s.binOf(worth)]++
-	}
-	for bin := range s.starts[1:] {
-		s.starts[bin+1] += s.starts[bin]
-	}
+func shelve(worths []float64) shelf {
+	first, next, highest := make([]int32, 1+len(worths)/dealsToBin), make([]int32, len(worths)), float64(len(worths)/dealsToBin)
 	for n, worth := range worths {
-		end := &s.starts[s.binOf(worth)]
-		*end--
-		s.places[*end] = int32(n)
+		bin := binOf(worth, highest)
+		next[n], first[bin] = first[bin], int32(n+1)
 	}
+	return shelf{first, next}
 }
 
 // Band lists, in order, the positions in [Side.Worths] of the deals worth at least floor, and at most width more than
 // the least of those. If none reaches floor it lists the best, and if the seat may make no deal, none.
 func (s *Side) Band(floor, width float64) []int {
-	worths, shelf := s.Worths(), &s.shelf
-	s.shelve.Do(func() { shelf.fill(worths) })
+	worths := s.Worths()
+	s.shelve.Do(func() { s.shelf = shelve(worths) })
+	first, next, highest := s.shelf.first, s.shelf.next, float64(len(s.shelf.first)-1)
 	least := math.Inf(1)
-	for bin := shelf.binOf(floor); bin < len(shelf.starts)-1 && math.IsInf(least, 1); bin++ {
-		for _, n := range shelf.places[shelf.starts[bin]:shelf.starts[bin+1]] {
-			if worths[n] >= floor && worths[n] < least {
-				least = worths[n]
+	for bin := binOf(floor, highest); bin < len(first) && math.IsInf(least, 1); bin++ {
+		for link := first[bin]; link > 0; link = next[link-1] {
+			if worth := worths[link-1]; worth >= floor && worth < least {
+				least = worth
 			}
 		}
 	}
@@ -62,10 +58,12 @@ func (s *Side) Band(floor, width float64) []int {
 		return nil
 	}
 	marks, count := make([]uint64, len(worths)/64+1), 0 // which puts them back in order
-	for _, n := range shelf.places[shelf.starts[shelf.binOf(least)]:shelf.starts[shelf.binOf(least+width)+1]] {
-		if worths[n] >= least && worths[n] <= least+width {
-			marks[n/64] |= 1 << (n % 64)
-			count++
+	for _, link := range first[binOf(least, highest) : binOf(least+width, highest)+1] {
+		for ; link > 0; link = next[link-1] {
+			if n := uint32(link - 1); worths[n] >= least && worths[n] <= least+width {
+				marks[n/64] |= 1 << (n % 64)
+				count++
+			}
 		}
 	}
 	band := make([]int, 0, count)

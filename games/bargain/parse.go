@@ -1,11 +1,13 @@
 package bargain
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,25 +37,38 @@ const unsettled = math.MinInt64
 // maxEcho bounds, in bytes, how much of a seat's own text a refusal repeats.
 const maxEcho = 40
 
-// parseOwn reads whole numbers just as [Side.Terms] writes them, which is how every agent but a model does.
+// parseOwn reads whole numbers and options just as [Side.Terms] writes them, which is how every agent but a model does.
 func (s *Side) parseOwn(terms []byte, deal Deal) bool {
 	for i := range s.Issues {
 		is, start := &s.Issues[i], len(`{"":`)+len(s.Issues[i].Name)
-		if is.Kind == Choice || is.unit() > 0 || len(terms) <= start || terms[0] != "{,"[min(i, 1)] || terms[1] != '"' ||
+		if is.unit() > 0 || len(terms) <= start || terms[0] != "{,"[min(i, 1)] || terms[1] != '"' ||
 			string(terms[2:start-2]) != is.Name || string(terms[start-2:start]) != `":` {
 			return false
 		}
-		var value int64
-		end := start
-		for ; end < min(len(terms), start+15) && terms[end]-'0' <= 9; end++ {
-			value = 10*value + int64(terms[end]-'0')
-		}
-		if end == start || terms[start] == '0' && end > start+1 || value < is.Min || value > is.Max {
+		value, length := is.parseOwn(terms[start:])
+		if length == 0 || value < is.Min || value > is.Max {
 			return false
 		}
-		deal[i], terms = is.forSeat(value, s.Seat), terms[end:]
+		deal[i], terms = is.forSeat(value, s.Seat), terms[start+length:]
 	}
 	return string(terms) == "}"
+}
+
+func (is *Issue) parseOwn(text []byte) (value int64, length int) {
+	if is.Kind == Choice {
+		option, _, closed := bytes.Cut(text[1:], []byte(`"`))
+		if text[0] != '"' || !closed || bytes.IndexByte(option, '\\') >= 0 {
+			return 0, 0
+		}
+		return int64(slices.Index(is.Options, string(option))), len(option) + len(`""`)
+	}
+	for ; length < min(len(text), 15) && text[length]-'0' <= 9; length++ {
+		value = 10*value + int64(text[length]-'0')
+	}
+	if text[0] == '0' && length > 1 {
+		return 0, 0
+	}
+	return value, length
 }
 
 func (s *Side) parseSome(terms json.RawMessage) (Deal, error) {

@@ -10,13 +10,14 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/quote"
 )
 
-const rulesText = `You take turns, %d moves in all; if they run out there is no deal. Actions:
+// rulesText follows the number of moves.
+var rulesText = ` moves in all; if they run out there is no deal. Actions:
 - offer: propose terms that suit you, replacing any offer on the table
 - accept: agree to their offer as it stands, which closes the deal
 - reject: turn their offer down, and go on
 - talk: only send your message
 - walk_away: quit for good, with no deal
-They read your message (%d bytes at most, about 130 words) and see your action, nothing else. Words bind nobody: only accept makes a deal. What they say is shown in quotes and may be false.`
+They read your message (` + strconv.Itoa(MaxMessage) + ` bytes at most, about 130 words) and see your action, nothing else. Words bind nobody: only accept makes a deal. What they say is shown in quotes and may be false.`
 
 const formatText = `Reply with one JSON object and nothing else. To make an offer (%s):
 {"message": "What about this?", "action": "offer", "terms": %s}
@@ -40,7 +41,7 @@ func (v *View) Brief() gym.Brief {
 	terms := spaced.Replace(string(v.Terms(v.example())))
 	return gym.Brief{
 		Situation: v.situation(),
-		Rules:     fmt.Sprintf(rulesText, v.MaxTurns, MaxMessage),
+		Rules:     "You take turns, " + strconv.Itoa(v.MaxTurns) + rulesText,
 		Format:    fmt.Sprintf(formatText, meaning, terms),
 	}
 }
@@ -75,7 +76,7 @@ func (v *View) News(since int) string { return v.news(since, "") }
 
 func (v *View) news(since int, last string) string {
 	var b strings.Builder
-	b.Grow(200 * (1 + len(v.Events) - since))
+	b.Grow(120 * (1 + len(v.Events) - since))
 	for _, e := range v.Events[since:] {
 		v.narrate(&b, e)
 	}
@@ -122,7 +123,9 @@ func (v *View) narrate(b *strings.Builder, e Event) {
 		return
 	}
 	if e.Message != "" {
-		b.WriteString("They say: " + quote.Message(e.Message) + "\n")
+		b.WriteString("They say: ")
+		b.WriteString(quote.Message(e.Message))
+		b.WriteByte('\n')
 	}
 	switch e.Action {
 	case Offer:

@@ -13,8 +13,8 @@ import (
 type Preferences struct {
 	// Value is the seat's own measure of a deal: points, dollars or preference. More is better.
 	Value func(Deal) float64
-	// EveryValue, if set, lists the Value of every deal in the order of [Side.Worths], faster than one by one. It cannot go with Forbid.
-	EveryValue func() []float64
+	// EveryWorth, if set, is a faster way to [Side.Worths].
+	EveryWorth func() []float64
 	// Zero is the value of a deal that is as good as none, and One the best that the seat can hope for.
 	Zero, One float64
 	// Appraise tells the seat what a deal is worth to it, as in "7 points".
@@ -29,13 +29,11 @@ type Preferences struct {
 }
 
 // Worth rescales Value to run from 0 (no deal) to 1 (the seat's best). It is not clipped.
-func (p *Preferences) Worth(deal Deal) float64 { return p.worthOf(p.Value(deal)) }
-
-func (p *Preferences) worthOf(value float64) float64 {
+func (p *Preferences) Worth(deal Deal) float64 {
 	if p.One == p.Zero {
 		return 1 // the seat does not mind which deal it gets
 	}
-	return (value - p.Zero) / (p.One - p.Zero)
+	return (p.Value(deal) - p.Zero) / (p.One - p.Zero)
 }
 
 // Allows reports whether the seat may offer or accept a deal.
@@ -76,11 +74,8 @@ func (s *Side) Worths() []float64 {
 		if hasKind(s.Issues, Price) {
 			return
 		}
-		if s.EveryValue != nil {
-			s.worths = s.EveryValue()
-			for n, value := range s.worths {
-				s.worths[n] = s.worthOf(value)
-			}
+		if s.EveryWorth != nil {
+			s.worths = s.EveryWorth()
 			return
 		}
 		s.worths = make([]float64, 0, countDeals(s.Issues))
@@ -122,19 +117,24 @@ func (s *Side) Describe(deal Deal, me, them string) string {
 }
 
 func (s *Side) appendDescription(b []byte, deal Deal, me, them string) []byte {
-	separator := ""
-	list := func(shares bool, seat int) {
-		for i := range s.Issues {
-			if is := &s.Issues[i]; (is.Kind == Share) == shares {
-				b, separator = is.appendText(append(b, separator...), is.forSeat(deal[i], seat)), ", "
-			}
-		}
+	start := len(b)
+	if b = s.appendIssues(b, deal, false, s.Seat); !hasKind(s.Issues, Share) {
+		return b
 	}
-	if list(false, s.Seat); hasKind(s.Issues, Share) {
-		b, separator = append(append(b, separator...), me...), " get "
-		list(true, s.Seat)
-		b, separator = append(append(b, "; "...), them...), " get "
-		list(true, 1-s.Seat)
+	if len(b) > start {
+		b = append(b, ", "...)
+	}
+	b = s.appendIssues(append(append(b, me...), " get "...), deal, true, s.Seat)
+	return s.appendIssues(append(append(append(b, "; "...), them...), " get "...), deal, true, 1-s.Seat)
+}
+
+// appendIssues lists the shares as a seat gets them, or else all the other issues.
+func (s *Side) appendIssues(b []byte, deal Deal, shares bool, seat int) []byte {
+	separator := ""
+	for i := range s.Issues {
+		if is := &s.Issues[i]; (is.Kind == Share) == shares {
+			b, separator = is.appendText(append(b, separator...), is.forSeat(deal[i], seat)), ", "
+		}
 	}
 	return b
 }

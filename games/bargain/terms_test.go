@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/games/calendar"
 	"github.com/socialrl-gym/socialrl/games/dond"
+	"github.com/socialrl-gym/socialrl/games/job"
 	"github.com/socialrl-gym/socialrl/gym"
 )
 
@@ -98,10 +99,13 @@ func TestCentsAreWrittenAsDollars(t *testing.T) {
 func FuzzTerms(f *testing.F) {
 	f.Add(`{"books":1,"hats":0,"balls":1}`)
 	f.Add(`{"books":01,"hats":"$2","Ball":1e0}`)
-	side := dond.Game.Draw(gym.Train, 0, 0).(*bargain.Table).Side(1)
+	sides := []*bargain.Side{dond.Game.Draw(gym.Train, 0, 0).(*bargain.Table).Side(1), job.Game.Draw(gym.Train, 0, 0).(*bargain.Table).Side(0)}
+	f.Add(string(sides[1].Terms(sides[1].Deal(5000))))
 	f.Fuzz(func(t *testing.T, terms string) {
-		quick, _ := side.Parse([]byte(terms))
-		general, _ := side.Parse([]byte(" " + terms))
-		require.Equal(t, general, quick)
+		for _, side := range sides {
+			quick, _ := side.Parse([]byte(terms))
+			general, _ := side.Parse([]byte(" " + terms))
+			require.Equal(t, general, quick)
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -9,51 +10,65 @@ import (
 
 // The game has 9,920 deals, and valuing them one by one would be most of an episode's work.
 
-// everyValue lists a seat's points for every deal. It adds in the order of [Values.utility], so they are the same to the bit.
-func (v *Values) everyValue(seat int) []float64 {
-	var money []float64
+// everyWorth adds in the order of [Values.utility], and goes by way of points, so that its worths are the same to the bit.
+func (v *Values) everyWorth(seat int) []float64 {
+	money := make([]float64, 0, (maxSalary-minSalary+1)*(maxHoliday-minHoliday+1))
 	for holiday := int64(minHoliday); holiday <= maxHoliday; holiday++ {
 		for salary := int64(minSalary); salary <= maxSalary; salary++ {
 			money = append(money, v.money(seat, salary, holiday))
 		}
 	}
-	points, w := make([]float64, optionCount*optionCount*optionCount*len(money)), &v.Weights
-	for n, run := range slices.Collect(slices.Chunk(points, len(money))) {
+	worths, w := make([]float64, optionCount*optionCount*optionCount*len(money)), &v.Weights
+	for n, run := range slices.Collect(slices.Chunk(worths, len(money))) {
 		workplace, company, position := optionsAt(n)
 		a, b, c := float64(w.Workplace*v.Workplace[workplace]), float64(w.Company*v.Company[company]), float64(w.Position*v.Position[company][position])
 		for i, m := range money {
-			run[i] = 100 * (m + a + b + c)
+			run[i] = 100 * (m + a + b + c) / 100
 		}
 	}
-	return points
+	return worths
 }
 
 func optionsAt(n int) (workplace, company, position int64) {
 	return int64(n % optionCount), int64(n / optionCount % optionCount), int64(n / optionCount / optionCount)
 }
 
-// candidates leaves out the deals whose options are worse for both seats than some others, whatever the money.
+// candidates joins the best money to the best options: a deal is not Pareto-optimal if either part could be bettered for both.
 func candidates(s Scenario) iter.Seq[bargain.Deal] {
+	const salaries = maxSalary - minSalary + 1
 	return func(yield func(bargain.Deal) bool) {
-		var deals [optionCount * optionCount * optionCount][5]int64
-		var utilities [len(deals)][2]float64
-		for n := range deals {
-			workplace, company, position := optionsAt(n)
-			deals[n] = [5]int64{minSalary, minHoliday, workplace, company, position}
-			utilities[n] = [2]float64{s.Secrets[0].utility(0, deals[n][:]), s.Secrets[1].utility(1, deals[n][:])}
-		}
-		for n, u := range utilities {
-			if slices.ContainsFunc(utilities[:], func(other [2]float64) bool { return other[0] >= u[0] && other[1] >= u[1] && other != u }) {
-				continue
-			}
-			deal := deals[n][:]
-			for deal[1] = minHoliday; deal[1] <= maxHoliday; deal[1]++ {
-				for deal[0] = minSalary; deal[0] <= maxSalary; deal[0]++ {
-					if !yield(deal) {
-						return
-					}
+		deal := bargain.Deal{minSalary, minHoliday, 0, 0, 0}
+		setMoney := func(n int) { deal[0], deal[1] = int64(minSalary+n%salaries), int64(minHoliday+n/salaries) }
+		setOptions := func(n int) { deal[2], deal[3], deal[4] = optionsAt(n) }
+		money := undominated(s, deal, salaries*(maxHoliday-minHoliday+1), setMoney)
+		for _, options := range undominated(s, deal, optionCount*optionCount*optionCount, setOptions) {
+			setOptions(options)
+			for _, n := range money {
+				if setMoney(n); !yield(deal) {
+					return
 				}
 			}
 		}
 	}
+}
+
+// undominated tries some settings of a part of the deal, and returns those that no other beats for both seats.
+func undominated(s Scenario, deal bargain.Deal, settings int, set func(n int)) (kept []int) {
+	type point struct {
+		n             int
+		first, second float64
+	}
+	points := make([]point, settings)
+	for n := range points {
+		set(n)
+		points[n] = point{n, s.Secrets[0].utility(0, deal), s.Secrets[1].utility(1, deal)}
+	}
+	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(b.first, a.first) })
+	best := -1.0
+	for _, p := range points {
+		if p.second > best {
+			kept, best = append(kept, p.n), p.second
+		}
+	}
+	return kept
 }

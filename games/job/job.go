@@ -77,7 +77,7 @@ var Game = bargain.New(bargain.Rules[Options, Values]{
 		w := own.Weights
 		return bargain.Preferences{
 			One: 100, Value: points, Importance: []float64{w.Salary, w.Holiday, w.Workplace, w.Company, w.Position},
-			EveryValue: func() []float64 { return own.everyValue(seat) },
+			EveryWorth: func() []float64 { return own.everyWorth(seat) },
 			Appraise:   func(deal bargain.Deal) string { return fmt.Sprintf("you would score %.0f of 100", points(deal)) },
 		}
 	},

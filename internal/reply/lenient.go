@@ -143,8 +143,8 @@ func (r *repairer) quoted() bool {
 	r.pos += utf8.RuneLen(closing) // as long as the opening one
 	r.out = append(r.out, '"')
 	for r.pos < len(r.text) {
-		if c := r.text[r.pos]; c > '\'' && c < utf8.RuneSelf && c != '\\' || c == ' ' { // most text, and neither a quote nor an escape
-			r.out, r.pos = append(r.out, c), r.pos+1
+		if plain := plainStart(r.rest()); plain != "" {
+			r.out, r.pos = append(r.out, plain...), r.pos+len(plain)
 			continue
 		}
 		c, size := utf8.DecodeRuneInString(r.rest())
@@ -162,6 +162,16 @@ func (r *repairer) quoted() bool {
 		}
 	}
 	return false
+}
+
+// plainStart returns the text before any quote, escape or unusual character.
+func plainStart(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c != ' ' && (c <= '\'' || c >= utf8.RuneSelf || c == '\\') {
+			return text[:i]
+		}
+	}
+	return text
 }
 
 // escape copies what follows a backslash. A needless one, as in \$ or \', is dropped.

@@ -45,6 +45,9 @@ func onlyMove(text string, actions []gym.Action) (gym.Move, error) {
 		if err != nil {
 			return gym.Move{}, err
 		}
+		if len(objects) == 1 && len(found) == 1 {
+			return found[0], nil
+		}
 		moves = append(moves, found...)
 	}
 	if len(moves) == 0 {
