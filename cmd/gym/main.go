@@ -34,6 +34,7 @@ func main() {
 	root := &cobra.Command{
 		Use:           "gym",
 		Short:         "Train and judge language-model negotiators",
+		Example:       "  gym run --out first.jsonl\n  gym show first.jsonl\n  gym play craigslist\n  gym train quick --out runs/quick\n  source <(gym completion bash)",
 		Version:       gym.Release,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -53,6 +54,7 @@ func main() {
 	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), trainCommand(), planCommand(), mergeCommand())
 	root.AddCommand(exportCommand(), serveCommand(), mcpCommand(), gamesCommand(), agentsCommand(), importCommand(), showCommand())
 	play.Flags().SetNormalizeFunc(otherNames) // after AddCommand, which sets the root's
+	addCompletions(root)
 
 	// A closed pipe is then an error like any other, so files are closed and programs stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -30,9 +30,9 @@ type runFlags struct {
 func (f *runFlags) addGame(cmd *cobra.Command, split gym.Split) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.plan.Games, "games", nil, "the `games` to play, with commas between (default: the six)")
+	flags.StringSliceVar(&f.plan.Games, "games", nil, "the `games` to play, by name or file, with commas between (default: the six)")
 	flags.StringVar(&f.plan.Role, "role", "", "the `role` of the agent under test (default: both in turn, or the game's usual one)")
-	flags.StringVar(&f.plan.Scenarios, "scenarios", "", "play the scenarios of a corpus or an episode `file`")
+	flags.StringVar(&f.plan.Scenarios, "scenarios", "", "play the scenarios of a `file`: a corpus, episodes, questions or TOML")
 	flags.StringVar(&f.plan.Split, "split", string(split), "the `split` of generated scenarios: train, val or test")
 	flags.Var(seed{&f.plan.Seed}, "seed", "the seed of all randomness")
 	f.plan.Group, f.plan.Tom = 1, "off"

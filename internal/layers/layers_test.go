@@ -26,7 +26,7 @@ var order = [][]string{
 	{"internal/rollout", "internal/runfolder", "internal/stats", "internal/transfer"},
 	{"curricula"},
 	{"internal"},
-	{"cmd", "examples"},
+	{"cmd", "bench", "examples"},
 }
 
 func under(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }

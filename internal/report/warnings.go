@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/socialrl-gym/socialrl/internal/conductor"
 	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/names"
 	"github.com/socialrl-gym/socialrl/internal/rollout"
@@ -167,6 +168,7 @@ func modelSettings(players []*player, results []*result) (settings []Setting, wa
 	tested := groupBy(results, func(res *result) *player { return res.self })
 	settings = []Setting{}
 	keys := map[string]bool{}
+	var samplers []Setting
 	for _, p := range players {
 		if !p.isModel || tested[p] == nil {
 			continue
@@ -180,6 +182,10 @@ func modelSettings(players []*player, results []*result) (settings []Setting, wa
 		if len(p.snapshots) > 1 {
 			warnings = append(warnings, fmt.Sprintf("%s was served by more than one model: %s.", name, strings.Join(p.snapshots, ", ")))
 		}
+		if gjson.Get(p.settings, "provider").Str == conductor.Provider { // which samples nothing itself
+			continue
+		}
+		samplers = append(samplers, settings[len(settings)-1])
 		for key := range gjson.Parse(p.settings).Map() {
 			keys[key] = true
 		}
@@ -190,7 +196,7 @@ func modelSettings(players []*player, results []*result) (settings []Setting, wa
 	var differences []string
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		holders := map[string][]string{}
-		for _, s := range settings {
+		for _, s := range samplers {
 			value := cmp.Or(gjson.ParseBytes(s.Settings).Map()[key].Raw, "unset")
 			if key == "extra" && value != "unset" {
 				value = "set " + draw.ID(value)[:4] // too long to show here
