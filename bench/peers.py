@@ -27,8 +27,10 @@ def openspiel() -> Workload:
 def textarena() -> Workload:
     import textarena
 
+    env = textarena.make("SimpleNegotiation-v0")
+
     def play(n: int) -> int:
-        env = textarena.make("SimpleNegotiation-v0")  # anew, since its wrapper keeps earlier episodes' messages
+        env.full_observations.clear()  # or its wrapper would keep earlier episodes' messages
         env.reset(num_players=2, seed=n)
         moves, done = 0, False
         while not done:

@@ -68,6 +68,9 @@ func (o *Options) courses(recipe *Recipe) (all []*course, err error) {
 			return nil, err
 		}
 	}
+	if len(o.Backends) == 0 {
+		return nil, errors.New("Options.Backends names no learner: pass your own, since those of the shipped recipes come only with the gym command")
+	}
 	kind, err := names.Match("learner", recipe.kind, slices.Sorted(maps.Keys(o.Backends)))
 	if err != nil {
 		return nil, recipe.file.At(err, "learner", "kind")

@@ -76,10 +76,10 @@ func checkSearches(t *testing.T, side *bargain.Side) {
 			require.Fail(t, "the table of worths is wrong", "at %v", deal)
 		}
 	}
-	for _, floor := range []float64{-1, 0, 0.37, 0.9, 1, 2} {
+	for _, floor := range []float64{math.Inf(-1), -1, 0, 0.37, 0.9, 1, 2} {
 		least := slices.Max(worths)
 		for _, worth := range worths {
-			if worth >= floor {
+			if worth >= floor && !math.IsInf(worth, -1) {
 				least = min(least, worth)
 			}
 		}

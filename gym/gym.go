@@ -25,7 +25,7 @@ type Game interface {
 
 // Info describes a game. Callers must not change its slices.
 type Info struct {
-	Name  string
+	Name  string // in lower case
 	Title string
 	Rules string   // the rule sheet, for people
 	Roles []string // in seat order

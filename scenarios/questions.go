@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -62,6 +63,9 @@ func questionOf(fields map[string]any) (entry, error) {
 		if fields[needed] == nil {
 			return entry{}, missing(needed)
 		}
+	}
+	if !utf8.ValidString(fmt.Sprint(fields)) {
+		return entry{}, errors.New(`it is not UTF-8: save the file again as UTF-8, which Excel calls "CSV UTF-8"`)
 	}
 	data, _ := json.Marshal(fields) // strings
 	scenario, err := questions.Game.Load(data)
@@ -159,9 +163,30 @@ func splitQuestionTable(text []byte) (entries []rawEntry, _ error) {
 }
 
 var (
-	decimalComma   = regexp.MustCompile(`^-?\d+,\d+$`)
-	maybeThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}[,.]\d{3}$`)
+	// figures splits a cell that is one number, with any currency, exponent or percent sign, at its last comma or point.
+	figures  = regexp.MustCompile(`^([-−$€£ ]*)(\d[\d.,\p{Zs}]*)([,.])(\d+)((?:[eE][-+]?\d+)?\p{Zs}*[%$€£]?)$`)
+	grouped  = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.\p{Zs}]\d{3})*$`)
+	nonDigit = regexp.MustCompile(`\D`)
 )
+
+// withPoint rewrites an answer's decimal comma, and refuses one that might be something else.
+func withPoint(cell string, separator rune) (string, error) {
+	found := figures.FindStringSubmatch(cell)
+	if found == nil {
+		return cell, nil
+	}
+	sign, whole, mark, decimals, unit := found[1], found[2], found[3], found[4], found[5]
+	maybeThousands := len(decimals) == 3 && len(whole) <= 3 && whole[0] != '0'
+	switch {
+	case maybeThousands && (separator == ';' || separator == '\t' && mark == ","):
+		return "", fmt.Errorf("the answer %s could be a decimal or thousands: write it without the separator, or with one more 0", cell)
+	case mark == "." || strings.Contains(whole, ",") || maybeThousands || nonDigit.MatchString(whole) && !grouped.MatchString(whole):
+		return cell, nil
+	case separator == ',':
+		return "", fmt.Errorf(`the answer %s could be a decimal or a list: write it with a point, or add a column kind that says "text"`, cell)
+	}
+	return sign + nonDigit.ReplaceAllString(whole, "") + "." + decimals + unit, nil
+}
 
 // readQuestionRow takes choices from the columns A, B, C and so on.
 func readQuestionRow(header, row []string, separator rune) (entry, error) {
@@ -184,12 +209,14 @@ func readQuestionRow(header, row []string, separator rune) (entry, error) {
 			return entry{}, errors.New("in a table, give each choice a column of its own, named A, B, C and so on")
 		case column != "" && fields[column] != nil:
 			return entry{}, fmt.Errorf("two of its columns give the %s", column)
-		case column == "answer" && separator == ';' && maybeThousands.MatchString(cell):
-			return entry{}, fmt.Errorf("the answer %s could be a decimal or thousands: write it without the separator, or with one more 0", cell)
-		case column == "answer" && separator != ',' && decimalComma.MatchString(cell) && !maybeThousands.MatchString(cell):
-			fields[column] = strings.Replace(cell, ",", ".", 1)
 		case column != "":
 			fields[column] = cell
+		}
+	}
+	if answer, given := fields["answer"].(string); given && choices == nil && names.Fold(fmt.Sprint(fields["kind"])) != "text" {
+		var err error
+		if fields["answer"], err = withPoint(answer, separator); err != nil {
+			return entry{}, err
 		}
 	}
 	return questionOf(fields)

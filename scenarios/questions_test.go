@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/internal/corporatest"
 	"github.com/socialrl-gym/socialrl/scenarios"
@@ -61,5 +62,33 @@ func TestABadQuestionIsRefusedWithItsLine(t *testing.T) {
 	} {
 		_, err := loadQuestions(t, text)
 		assert.ErrorContains(t, err, cause, text)
+	}
+}
+
+func TestAnAnswerInATableIsReadRightOrRefused(t *testing.T) {
+	read := func(text string) (string, error) {
+		set, err := scenarios.Load(write(t, text), nil)
+		if err != nil {
+			return "", err
+		}
+		data, err := set.Draw("questions", 0, 0).MarshalJSON()
+		return gjson.GetBytes(data, "kind").Str + " " + gjson.GetBytes(data, "answer").Str, err
+	}
+	for rest, want := range map[string]string{
+		"\nq;1,5%": "number 1.5%", "\nq;1.234,5 €": "number 1234.5 €", "\nq;-1 234,5": "number -1234.5", "\nq;1,5E+03": "number 1.5E+03",
+		"\nq;1,234,567": "number 1,234,567", ";kind\nq;1,5;Text": "text 1,5", ";A;B\nq;2,5;1,5;2,5": "choice B", ";A;B\rq;b;x;y": "choice B",
+	} {
+		got, err := read("question;answer" + rest)
+		require.NoError(t, err, rest)
+		assert.Equal(t, want, got)
+	}
+	for text, want := range map[string]string{
+		"question\tanswer\nq\t1,250":           "a decimal or thousands",
+		"question,answer\nq,\"1,5\"":           "a decimal or a list",
+		"question,answer\nq,caf\xe9":           "not UTF-8",
+		"question,answer,A,B,C,D\nq,c,w,x,y,C": "the letter of one choice and the text of another",
+	} {
+		_, err := read(text)
+		assert.ErrorContains(t, err, want)
 	}
 }

@@ -35,9 +35,12 @@ func shelve(worths []float64) shelf {
 }
 
 // Band lists, in order, the positions in [Side.Worths] of the deals worth at least floor, and at most width more than
-// the least of those. If none reaches floor it lists the best, and if the seat may make no deal, none.
+// the least of those. If none reaches floor it lists the best, and if the seat may make no deal or width is negative, none.
 func (s *Side) Band(floor, width float64) []int {
-	worths := s.Worths()
+	if math.IsNaN(floor) || !(width >= 0) {
+		return nil
+	}
+	worths, floor := s.Worths(), max(floor, -math.MaxFloat64) // above the deals that it may not make
 	s.shelve.Do(func() { s.shelf = shelve(worths) })
 	first, next, highest := s.shelf.first, s.shelf.next, float64(len(s.shelf.first)-1)
 	least := math.Inf(1)

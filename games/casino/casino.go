@@ -118,7 +118,7 @@ func check(s Scenario) error {
 		for _, item := range items {
 			listed := slices.ContainsFunc(camper.Priorities, func(p Priority) bool { return p.Item == item })
 			if !listed || len(camper.Priorities) != len(items) {
-				return errors.New("each camper's priorities must name food, water and firewood once each")
+				return errors.New("each camper's priorities must name food, water and firewood once each, in lower case")
 			}
 		}
 	}

@@ -8,13 +8,13 @@ import (
 
 var (
 	decoration    = strings.NewReplacer("*", "", "`", "", "$", "", `"`, "", `\(`, "", `\)`, "", "[", "(", "]", ")")
-	leadingLetter = regexp.MustCompile(`^(?:(?i:option|choice) )?\(?(?:([A-Z])(?:[).:,]|\s|$)|([a-z])(?:\)|$))`)
+	leadingLetter = regexp.MustCompile(`^(?:(?i:option|choice) )?\(?(?:([A-Z])(?:[).:,]|\s|$)|([a-z])(?:[).]|$))`)
 	// article is what follows "A" or "I" when that is a word.
 	article      = regexp.MustCompile(`^[AI] \pL`)
 	reasoned     = regexp.MustCompile(`^. (?:is|because)\b`)
 	denial       = regexp.MustCompile(`^is (?:wrong|incorrect|not|false)\b`)
-	secondLetter = regexp.MustCompile(`^\W*(?:or|and|,|/)\s*\(?(?:[A-HJ-Z]\b|I\)|I$)|^[^.]*\b[A-Z]\)`)
-	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice) ([A-Z])\b)`)
+	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))|^[^.]*(?:\b[A-Z]\)|\bor\b)`)
+	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice|it is|it's) ([A-Z])\b)`)
 )
 
 // letterIn returns the one choice that an answer names, by its letter or its whole text, or "".
@@ -58,11 +58,11 @@ func (q *question) choiceCalled(text string) string {
 func (q *question) letterBefore(answer string) string {
 	found := leadingLetter.FindStringSubmatch(answer)
 	letter, rest := strings.ToUpper(found[1]+found[2]), answer[len(found[0]):]
-	if called := q.choiceCalled(strings.TrimLeft(rest, " -–—")); called != "" {
+	rest, _, _ = strings.Cut(rest, ", not ")
+	if called := q.choiceCalled(strings.Trim(rest, " -–—()")); called != "" {
 		return map[bool]string{true: letter}[called == letter]
 	}
-	if denial.MatchString(strings.TrimSpace(rest)) ||
-		secondLetter.MatchString(strings.TrimPrefix(answer[len(found[0])-1:], ")")) {
+	if denial.MatchString(strings.TrimSpace(rest)) || secondLetter.MatchString(rest) {
 		return ""
 	}
 	return letter

@@ -48,6 +48,9 @@ func (q *question) settle() (err error) {
 		if letter == "" {
 			return fmt.Errorf("the answer %s is neither the letter nor the text of a choice", quote.Message(quote.Clip(q.Answer, 60)))
 		}
+		if upper := strings.ToUpper(q.Answer); len(upper) == 1 && upper != letter && strings.Contains(letters[:len(q.Choices)], upper) {
+			return fmt.Errorf("the answer %s is the letter of one choice and the text of another: write %s or %s", q.Answer, upper, letter)
+		}
 		q.Answer = letter
 	}
 	return nil
@@ -68,14 +71,16 @@ func (q *question) isRight(reply string) bool {
 		return q.letterIn(answer) == q.Answer
 	}
 	if key := plain(q.Answer); key != "" {
-		return plain(answer) == key || plain(reply) == key
+		// Where the key itself ends in such a sign, as n! and A* do, it is no punctuation.
+		sign := q.Answer[len(strings.TrimRight(q.Answer, "!'*")):]
+		return plain(answer) == key && strings.Contains(answer, sign) || plain(reply) == key && strings.Contains(reply, sign)
 	}
 	return answer == q.Answer
 }
 
 var (
-	textCommand = regexp.MustCompile(`\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}`)
-	sameMath    = strings.NewReplacer(`\dfrac`, `\frac`, `\tfrac`, `\frac`, `\left`, "", `\right`, "", `^{\circ}`, `^\circ`, `\(`, "", `\)`, "", `\[`, "", `\]`, "")
+	textCommand = regexp.MustCompile(`\\(?:text|textbf|mbox|mathrm|mathbf)\{([^{}]*)\}`)
+	sameMath    = strings.NewReplacer(`\dfrac`, `\frac`, `\tfrac`, `\frac`, `\left(`, "(", `\right)`, ")", `\left[`, "[", `\right]`, "]", `^{\circ}`, `^\circ`, `\(`, "", `\)`, "", `\[`, "", `\]`, "")
 	spacedSign  = regexp.MustCompile(` ?([^\pL\pN ]) ?`)
 )
 

@@ -12,22 +12,22 @@ import (
 var (
 	fraction = regexp.MustCompile(`\\[dt]?frac(?:\{\s*(-?\d+)\s*\}|(\d))(?:\{\s*(\d+)\s*\}|(\d))`)
 	spelling = strings.NewReplacer("−", "-", "–", "-", "{,}", ",", `\,`, "", `\!`, "", "\u202f", "", "\u2009", "", `\$`, "$", "€", "$", "£", "$", "**", "\x00",
-		`\%`, "%", `^{\circ}`, "°", `^\circ`, "°", `\approx`, "=", "≈", "=", `\quad`, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
+		`\%`, "%", `^{\circ}`, "°", `^\circ`, "°", `\approx`, "=", "≈", "=", "negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
 	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
 	spacedDigits = regexp.MustCompile(`^\$?\d{1,3}(?: \d{3})+\.?$`)
 
-	// quantity has the groups: sign (twice), the two parts of a mixed number, figure, divisor, exponent (twice), and a word for a power of ten.
+	// quantity has the groups: sign (twice), the two parts of a mixed number, figure, divisor, exponent (twice), and a word or a "k" for a power of ten.
 	quantity = regexp.MustCompile(`(-?)\$?(-?)(?:(\d+) +(\d+/\d+)\b|((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?|\.\d+)(?:/(\d+))?)` +
-		`(?:[eE]([-+]?\d{1,2})\b|\s*(?:\\times|\\cdot|×|x)\s*10\^\{?(-?\d{1,2})\}?|\s+(thousand|million|billion)\b)?`)
-	powers = map[string]int{"thousand": 3, "million": 6, "billion": 9}
+		`(?:[eE]([-+]?\d{1,2})\b|\s*(?:\\times|\\cdot|×|x)\s*10\^\{?(-?\d{1,2})\}?|\s+((?i:thousand|million|billion|trillion))\b|([kK])\b)?`)
+	powers = map[string]int{"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3}
 
 	// A number with one of these before or after it is part of an expression, a range or a time, or is denied.
-	partBefore = regexp.MustCompile(`(?:\\[a-z]+[\s{]*|[{^√+×/]\s*|[\d)]\s*[*-]\s*|\d:|\bnot[\s\x00]*)$`)
-	partAfter  = regexp.MustCompile(`^(?:[xyzni]\b|\s*(?:\\[a-z]|[π√^{]|[-+*×·]\s*\$?[\d(\\.]|/\s*[\d(\\])|:\d)`)
+	partBefore = regexp.MustCompile(`(?:\\[a-z]+[\s{]*|[{^√+×/]\s*|[\d)]\s*[*-]\s*|\d:|(?:\bnot|\bthan|[<>≤≥])[\s\x00]*|\w\()$`)
+	partAfter  = regexp.MustCompile(`^(?:[xyzni]\b|[²³]|\s*(?:pi\b|\\[a-z]|[π√^{]|[-+*×·]\s*\$?[\d(\\.]|/\s*[\d(\\])|:\d)`)
 	// hedge matches what stands between two numbers that are both offered as the answer.
 	hedge = regexp.MustCompile(`^(?:[\s,;\x00]*|.*\bor\b.*|\s*(?:and|to)\s*)$`)
 	// aside matches what follows an answer to explain it.
-	aside       = regexp.MustCompile(`(\d[^(=]*?)(?:\s\([^)]*\)\W*$|,? (?:since|because)\b.*)`)
+	aside       = regexp.MustCompile(`(\d[^(=]*?)(?:\s\([^)]*\)\W*$|,? (?:since|because|where)\b.*)`)
 	alternative = regexp.MustCompile(`=.*\d.*\bor\b.*=`)
 )
 
@@ -65,8 +65,8 @@ func valueOf(text, question string) *big.Rat {
 		return nil
 	}
 	power, _ := strconv.Atoi(m[7] + m[8]) // 0 without one
-	if m[9] != "" && !strings.Contains(question, "in "+m[9]) && !strings.Contains(question, "many "+m[9]) {
-		power = powers[m[9]]
+	if word := strings.ToLower(m[9] + m[10]); word != "" && !strings.Contains(question, "in "+word) && !strings.Contains(question, "many "+word) {
+		power = powers[word]
 	}
 	if value.Mul(value.Add(value.Quo(value, divisor), added), decimal("1e"+strconv.Itoa(power))); m[1]+m[2] != "" {
 		value.Neg(value)
@@ -76,7 +76,7 @@ func valueOf(text, question string) *big.Rat {
 
 // wholeNumber reads text that is a number and nothing else, but for a currency or a percent sign.
 func wholeNumber(text string) *big.Rat {
-	if text = strings.TrimSpace(strings.TrimSuffix(tidy(text), "%")); text == "" || quantity.FindString(text) != text {
+	if text = strings.TrimSpace(strings.TrimRight(tidy(text), "%$")); text == "" || quantity.FindString(text) != text {
 		return nil
 	}
 	return valueOf(text, "")

@@ -15,7 +15,7 @@ import (
 const pythonEnv = "GYM_PYTHON"
 
 // ErrMissing matches the error for a Python that lacks the package.
-var ErrMissing = errors.New("the Python package socialrl is not installed")
+var ErrMissing = errors.New("the Python package socialrl is not installed with its learner")
 
 // findMissing prints the modules that cannot be found, without the seconds that importing them takes.
 const findMissing = `import importlib.util as u

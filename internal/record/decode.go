@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
 )
@@ -18,6 +19,8 @@ func decode(text []byte) (*gym.Episode, error) {
 		return nil, fmt.Errorf("the episode has format version %d, and this gym reads up to %d: upgrade the gym", e.Version, gym.RecordVersion)
 	}
 	if err == nil {
+		// In another letter case these would be another game, another split, and no deal.
+		e.Game, e.Split, e.End = strings.ToLower(e.Game), gym.Split(strings.ToLower(string(e.Split))), gym.End(strings.ToLower(string(e.End)))
 		err = check(&e)
 	}
 	if err != nil {
