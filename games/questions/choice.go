@@ -1,6 +1,7 @@
 package questions
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ var (
 	article      = regexp.MustCompile(`^[AI] \pL`)
 	reasoned     = regexp.MustCompile(`^. (?:is|because)\b`)
 	denial       = regexp.MustCompile(`^is (?:wrong|incorrect|not|false)\b`)
-	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))|^[^.]*(?:\b[A-Z]\)|\bor\b)`)
+	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))|^[^.]*(?:\s[A-Z]\)|\bor\b)|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
 	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice|it is|it's) ([A-Z])\b)`)
 )
 
@@ -59,7 +60,7 @@ func (q *question) letterBefore(answer string) string {
 	found := leadingLetter.FindStringSubmatch(answer)
 	letter, rest := strings.ToUpper(found[1]+found[2]), answer[len(found[0]):]
 	rest, _, _ = strings.Cut(rest, ", not ")
-	if called := q.choiceCalled(strings.Trim(rest, " -–—()")); called != "" {
+	if called := cmp.Or(q.choiceCalled(rest), q.choiceCalled(strings.Trim(rest, " -–—()"))); called != "" {
 		return map[bool]string{true: letter}[called == letter]
 	}
 	if denial.MatchString(strings.TrimSpace(rest)) || secondLetter.MatchString(rest) {

@@ -81,9 +81,9 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 		{
 			map[string]any{"answer": "B", "choices": colours},
 			[]string{"Answer: B (dark green)", "Answer: **B** dark green", `Answer: \(B\)`, "Answer: [b]", "The correct option is B because of its hue.", "B) dark green\n\nIt is darker.", "Answer: B, I think",
-				"Answer: b. dark green", "Answer: It is B", "Answer: B) dark green, not A) red", "Answer: B. A tree is green."},
+				"Answer: b. dark green", "Answer: It is B", "Answer: B) dark green, not A) red", "Answer: B. A tree is green.", "Answer: B. Both (A) and (C) are wrong."},
 			[]string{"Answer: not (B)", "Answer: B is wrong, so C", "Answer: B) dark green C) blue", "Answer: B) red", "Unsure:\nA) red\nB) dark green",
-				"Answer: B or maybe C", "Answer: B & C", "Answer: B C", "Answer: B or c", "Answer: B) dark green or blue"},
+				"Answer: B or maybe C", "Answer: B & C", "Answer: (B) and (C)", "Answer: (B) dark green (C) blue", "Answer: B C", "Answer: B or c", "Answer: B) dark green or blue"},
 		},
 		{map[string]any{"answer": "CO", "choices": []string{"Co", "CO"}}, []string{"Answer: B", "Answer: CO"}, []string{"Answer: A", "Answer: co"}},
 		{map[string]any{"answer": `(\frac{\pi}{2}, x+1)`}, []string{`\boxed{\left(\dfrac{\pi}{2},x + 1\right)}`}, []string{`\boxed{(\frac{\pi}{2}, x-1)}`}},
