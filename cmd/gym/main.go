@@ -30,7 +30,7 @@ const (
 var ballast = make([]byte, 16<<20)
 
 func main() {
-	defer runtime.KeepAlive(ballast)
+	runtime.KeepAlive(ballast) // or the linker drops it
 	root := &cobra.Command{
 		Use:           "gym",
 		Short:         "Train and judge language-model negotiators",
