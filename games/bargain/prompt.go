@@ -25,20 +25,18 @@ Other actions have no terms:
 {"message": "What matters most to you?", "action": "talk", "terms": null}
 These only show the format: choose your own words and terms.`
 
-var spaced = strings.NewReplacer(`":`, `": `, `,"`, `, "`)
-
 // Brief implements [gym.View].
 func (v *View) Brief() gym.Brief {
-	meaning := "the terms must give " + strings.Join(v.issueNames(), ", ")
-	switch {
-	case hasKind(v.Issues, Share) && slices.ContainsFunc(v.Issues, func(is Issue) bool { return is.Kind != Share }):
-		meaning += "; of things to divide, give what YOU keep"
-	case hasKind(v.Issues, Share):
-		meaning = "terms are what YOU keep; they get the rest"
-	case hasKind(v.Issues, Price):
-		meaning = "the price is in dollars"
+	meaning := "terms are what YOU keep; they get the rest"
+	if slices.ContainsFunc(v.Issues, func(is Issue) bool { return is.Kind != Share }) {
+		meaning = "the terms must give " + strings.Join(v.issueNames(), ", ")
+		if hasKind(v.Issues, Share) {
+			meaning += "; of things to divide, give what YOU keep"
+		} else if hasKind(v.Issues, Price) {
+			meaning = "the price is in dollars"
+		}
 	}
-	terms := spaced.Replace(string(v.Terms(v.example())))
+	terms := strings.ReplaceAll(strings.ReplaceAll(string(v.Terms(v.example())), `":`, `": `), `,"`, `, "`)
 	return gym.Brief{
 		Situation: v.situation(),
 		Rules:     "You take turns, " + strconv.Itoa(v.MaxTurns) + rulesText,

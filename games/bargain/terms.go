@@ -73,10 +73,13 @@ func (s *Side) schema() json.RawMessage {
 		}
 		return fmt.Appendf(b, `{"type":"string","enum":[%s]}`, strings.Join(options, ","))
 	})
-	required := make([]string, len(s.Issues))
-	for i, is := range s.Issues {
-		required[i] = string(appendString(nil, is.Name))
+	b := append(make([]byte, 0, 2*len(properties)+32), `{"type":"object","properties":`...)
+	b = append(append(b, properties...), `,"required":[`...)
+	for i := range s.Issues {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendString(b, s.Issues[i].Name)
 	}
-	return fmt.Appendf(nil, `{"type":"object","properties":%s,"required":[%s],"additionalProperties":false}`,
-		properties, strings.Join(required, ","))
+	return append(b, `],"additionalProperties":false}`...)
 }

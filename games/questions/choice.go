@@ -11,10 +11,11 @@ var (
 	decoration    = strings.NewReplacer("*", "", "`", "", "$", "", `"`, "", `\(`, "", `\)`, "", "[", "(", "]", ")")
 	leadingLetter = regexp.MustCompile(`^(?:(?i:option|choice) )?\(?(?:([A-Z])(?:[).:,]|\s|$)|([a-z])(?:[).]|$))`)
 	// article is what follows "A" or "I" when that is a word.
-	article      = regexp.MustCompile(`^[AI] \pL`)
-	reasoned     = regexp.MustCompile(`^. (?:is|because)\b`)
-	denial       = regexp.MustCompile(`^is (?:wrong|incorrect|not|false)\b`)
-	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))|^[^.]*(?:\s[A-Z]\)|\bor\b)|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
+	article  = regexp.MustCompile(`^[AI] \pL`)
+	reasoned = regexp.MustCompile(`^. (?:is|because)\b`)
+	denial   = regexp.MustCompile(`^is (?:wrong|incorrect|not|false)\b`)
+	// secondLetter is what follows the first letter of an answer that hedges: "B, C", "B or C", "B) 4 C) 5" or "(B) 4 (C) 5".
+	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))` + `|^[^.]*(?:\s[A-Z]\)|\bor\b)` + `|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
 	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice|it is|it's) ([A-Z])\b)`)
 )
 
@@ -61,7 +62,10 @@ func (q *question) letterBefore(answer string) string {
 	letter, rest := strings.ToUpper(found[1]+found[2]), answer[len(found[0]):]
 	rest, _, _ = strings.Cut(rest, ", not ")
 	if called := cmp.Or(q.choiceCalled(rest), q.choiceCalled(strings.Trim(rest, " -–—()"))); called != "" {
-		return map[bool]string{true: letter}[called == letter]
+		if called != letter {
+			return ""
+		}
+		return letter
 	}
 	if denial.MatchString(strings.TrimSpace(rest)) || secondLetter.MatchString(rest) {
 		return ""

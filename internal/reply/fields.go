@@ -20,11 +20,11 @@ type field struct {
 	value gjson.Result
 }
 
-func fieldsOf(object gjson.Result) (fields, error) {
+// appendFields adds an object's members to all, which the caller can keep on its stack.
+func appendFields(all fields, object gjson.Result) (fields, error) {
 	if !object.IsObject() {
 		return nil, nil
 	}
-	all := make(fields, 0, 3)
 	for key, value := range object.ForEach {
 		name := names.Fold(key.Str)
 		if earlier := all.first(name); earlier.Exists() && !sameJSON(earlier.Raw, value.Raw) {

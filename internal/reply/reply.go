@@ -39,16 +39,11 @@ func onlyMove(text string, actions []gym.Action) (gym.Move, error) {
 	if err != nil {
 		return gym.Move{}, err
 	}
-	var moves []gym.Move
+	moves := make([]gym.Move, 0, 1)
 	for _, object := range objects {
-		found, err := movesIn(gjson.Parse(object), actions)
-		if err != nil {
+		if moves, err = appendMoves(moves, gjson.Parse(object), actions); err != nil {
 			return gym.Move{}, err
 		}
-		if len(objects) == 1 && len(found) == 1 {
-			return found[0], nil
-		}
-		moves = append(moves, found...)
 	}
 	if len(moves) == 0 {
 		return gym.Move{}, errors.New(`the reply holds no JSON object with an "action"`)
@@ -112,9 +107,9 @@ func isProse(text string, length int) bool {
 	return !meantAsJSON.MatchString(text[:min(len(text), 200)]) && !strings.ContainsAny(text[1:length], "{"+tagStarts)
 }
 
-// movesIn reads an object as a move, a tool call, or a wrapper around either.
-func movesIn(object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
-	fields, err := fieldsOf(object)
+// appendMoves reads an object as a move, a tool call, or a wrapper around either.
+func appendMoves(moves []gym.Move, object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
+	fields, err := appendFields(make(fields, 0, 4), object)
 	if err != nil {
 		return nil, err
 	}
@@ -124,27 +119,25 @@ func movesIn(object gjson.Result, actions []gym.Action) ([]gym.Move, error) {
 	}
 	if name.Type == gjson.String {
 		move, err := moveOf(name.Str, fields, actions)
-		return []gym.Move{move}, err
+		return append(moves, move), err
 	}
-	var moves []gym.Move
+	var wrapped []gym.Move
 	for _, inner := range fields.first("action", "move", "function", "functioncall", "toolcall", "toolcalls", "response", "reply").Array() {
-		found, err := movesIn(inner, actions)
-		if err != nil {
+		if wrapped, err = appendMoves(wrapped, inner, actions); err != nil {
 			return nil, err
 		}
-		moves = append(moves, found...)
 	}
-	if moves == nil {
-		return nil, nil
+	if wrapped == nil {
+		return moves, nil
 	}
 	wrapper, err := moveOf("", fields, actions)
 	if err != nil || wrapper.Terms != nil {
 		return nil, errors.New(`write "message", "action" and "terms" side by side in one object`)
 	}
-	for i := range moves {
-		moves[i].Message = cmp.Or(moves[i].Message, wrapper.Message)
+	for i := range wrapped {
+		wrapped[i].Message = cmp.Or(wrapped[i].Message, wrapper.Message)
 	}
-	return moves, nil
+	return append(moves, wrapped...), nil
 }
 
 // argumentKeys are the folded names under which models put an action's terms.
