@@ -19,7 +19,8 @@ func (v *Values) everyWorth(seat int) []float64 {
 		}
 	}
 	worths, w := make([]float64, optionCount*optionCount*optionCount*len(money)), &v.Weights
-	for n, run := range slices.Collect(slices.Chunk(worths, len(money))) {
+	for n := range len(worths) / len(money) {
+		run := worths[n*len(money):][:len(money)]
 		workplace, company, position := optionsAt(n)
 		a, b, c := float64(w.Workplace*v.Workplace[workplace]), float64(w.Company*v.Company[company]), float64(w.Position*v.Position[company][position])
 		for i, m := range money {
