@@ -6,6 +6,7 @@ import queue
 import sys
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -18,6 +19,7 @@ COMPLETE = "complete"
 ROUTES = {"/v1/chat/completions": COMPLETE} | {f"/learner/{name}": name for name in ("open", "update", "save", "load")}
 # In seconds. The episodes of a batch ask for their next turns nearly at once, and are worth waiting for.
 STRAGGLERS = 0.015
+LINGER = 5  # seconds of silence
 
 
 @dataclass
@@ -86,6 +88,7 @@ class Handler(BaseHTTPRequestHandler):
         except Refusal as refusal:
             self.close_connection = True  # the body may be unread
             self.answer(*refused(refusal))
+            self.linger()
             return
         self.server.jobs.put(job)
         try:
@@ -117,6 +120,13 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Connection", "close")
         self.end_headers()
         self.wfile.write(text)
+
+    def linger(self) -> None:
+        """Waits for the caller to hang up. One that is still sending would otherwise see a broken pipe, and not the answer."""
+        self.connection.settimeout(LINGER)
+        with suppress(OSError):
+            while self.rfile.read(1 << 16):
+                pass
 
     def log_message(self, *_: Any) -> None:
         """There are thousands of requests a step."""
