@@ -17,8 +17,9 @@ test: python lint-python
 	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
 		go test -timeout 20m -tags browser,long ./...
 
+# By default the detector makes every process sleep a second as it exits, and the tests start hundreds.
 test-race:
-	go test -race -timeout 20m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m ./...
 
 test-verl:
 	python/setup.sh verl

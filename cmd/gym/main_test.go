@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"gym": main})
 // gymCommand runs gym in a folder, with nothing of the developer's environment that could name a server.
 func gymCommand(dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command("gym", args...)
-	cmd.Dir, cmd.Env = dir, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, env...)
+	cmd.Dir, cmd.Env = dir, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GORACE=" + os.Getenv("GORACE")}, env...)
 	return cmd
 }
 

@@ -91,7 +91,8 @@ func TestAProgramsFailureIsAnErrorAndNoScore(t *testing.T) {
 	}{
 		{`read -r line; echo "KeyError: rent" >&2; exit 3`, "ended without a reply (exit status 3). Its standard error ends: KeyError: rent", time.Minute},
 		{`echo stuck >&2; exec sleep 600`, "gave no reply within its timeout of 1s", time.Second},
-		{`echo loaded; while read -r line; do sleep 0.1; ` + talk + `; done`, `wrote two lines for one turn, "loaded" and`, time.Minute},
+		{`while read -r line; do echo thinking; sleep 0.1; ` + talk + `; done`, `wrote two lines for one turn, "thinking" and`, time.Minute},
+		{`echo loaded; while read -r line; do sleep 0.1; ` + talk + `; done`, `"loaded"`, time.Minute}, // which may come before the first turn or in it
 		{`read -r line; head -c 2000000 /dev/zero`, "wrote a line of over", time.Minute},
 	} {
 		a := shell(t, 1, c.timeout, c.script)

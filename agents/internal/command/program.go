@@ -21,6 +21,8 @@ const (
 	lastWords = 1500
 	// grace is how long a program has to exit once its input is closed.
 	grace = 2 * time.Second
+
+	onlyReplies = "print anything but replies to standard error"
 )
 
 // A program is one running copy.
@@ -109,7 +111,9 @@ func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration
 	}
 	select {
 	case line, open := <-p.lines:
-		if open {
+		if open && p.last == "" {
+			return "", p.fail(fmt.Sprintf("wrote %.200q before it was asked: %s", line, onlyReplies))
+		} else if open {
 			return "", p.fail(twoLines(p.last, line))
 		}
 	default:
@@ -145,7 +149,7 @@ func (p *program) ask(ctx context.Context, request []byte, timeout time.Duration
 
 // twoLines is a problem because the second would be taken for the next reply, and every move after it would be one behind.
 func twoLines(first, second string) string {
-	return fmt.Sprintf("wrote two lines for one turn, %.200q and %.200q: print anything but replies to standard error", first, second)
+	return fmt.Sprintf("wrote two lines for one turn, %.200q and %.200q: %s", first, second, onlyReplies)
 }
 
 // awaitSecond tells a reply that is no move from a stray line, which the real reply follows.
