@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -58,8 +59,9 @@ func main() {
 
 	// A closed pipe is then an error like any other, so files are closed and programs stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if err := root.Execute(); err != nil {
-		if out.closed {
+	err := root.Execute()
+	if err = cmp.Or(err, out.err); err != nil {
+		if errors.Is(out.err, syscall.EPIPE) { // its reader has left, as head does, which needs no message
 			os.Exit(exitClosedPipe)
 		}
 		prefix := "gym: "
@@ -67,20 +69,20 @@ func main() {
 			fmt.Fprintln(os.Stderr, prefix+quote.Terminal(line))
 			prefix = ""
 		}
-		if _, badInput := errors.AsType[rollout.InputError](err); badInput || !started {
+		if _, badInput := errors.AsType[rollout.InputError](err); badInput || !started && out.err == nil {
 			os.Exit(exitBadInput)
 		}
 		os.Exit(exitFailed)
 	}
 }
 
-// output is standard output, which notes that its reader has left, as head does. That needs no message.
-type output struct{ closed bool }
+// output is standard output, which keeps its error, since cobra drops that of writing the help.
+type output struct{ err error }
 
 func (o *output) Write(text []byte) (int, error) {
 	n, err := os.Stdout.Write(text)
-	if errors.Is(err, syscall.EPIPE) {
-		o.closed = true
+	if err != nil {
+		o.err = err
 	}
 	return n, err
 }

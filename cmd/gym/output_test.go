@@ -57,7 +57,7 @@ func TestStandardOutputThatIsClosedOrFull(t *testing.T) {
 	unwatched := gymCommand(dir, nil, "run", "--split", "train", "-n", "2", "--out", "e.jsonl")
 	unwatched.Stderr = closed
 	require.NoError(t, unwatched.Run(), "a run outlives the reader of its progress")
-	for _, args := range [][]string{{"run", "-n", "1000000", "--games", "dond", "--out", "-"}, {"report", "e.jsonl"}, {"show", "e.jsonl"}, {"export", "e.jsonl", "--format", "sft"}} {
+	for _, args := range [][]string{{"run", "-n", "1000000", "--games", "dond", "--out", "-"}, {"--help"}, {"report", "e.jsonl"}, {"show", "e.jsonl"}, {"export", "e.jsonl", "--format", "sft"}} {
 		for out, want := range map[*os.File]string{closed: "exit status 141", full: "exit status 1"} {
 			var stderr bytes.Buffer
 			cmd := gymCommand(dir, nil, args...)
