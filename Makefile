@@ -3,7 +3,7 @@ VENV := $(CURDIR)/.venv/bin
 
 FUZZTIME ?= 30s
 
-.PHONY: build python test test-race test-verl lint lint-python bench fuzz
+.PHONY: build python test test-python test-go test-race test-verl lint lint-python bench fuzz
 
 build:
 	CGO_ENABLED=0 go build -o bin/gym ./cmd/gym
@@ -11,9 +11,15 @@ build:
 python:
 	python/setup.sh
 
-# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
-test: python lint-python
+# pytest keeps only one core busy, so the two run side by side.
+test: lint-python
+	$(MAKE) --jobs=2 --assume-old=python test-python test-go
+
+test-python: python
 	cd python && HF_HUB_OFFLINE=1 "$(VENV)/python" -m pytest --quiet
+
+# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
+test-go: python
 	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
 		go test -timeout 20m -tags browser,long ./...
 
