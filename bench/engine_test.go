@@ -4,6 +4,7 @@ package main
 
 import (
 	"io"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,7 @@ func benchmark(b *testing.B, w workload) {
 }
 
 func BenchmarkJob(b *testing.B) {
+	defer runtime.KeepAlive(make([]byte, 16<<20)) // as in the binary
 	roster, err := agents.NewRoster(agents.Options{})
 	require.NoError(b, err)
 	both := []string{"boulware"}

@@ -83,13 +83,18 @@ func checkSearches(t *testing.T, side *bargain.Side) {
 				least = min(least, worth)
 			}
 		}
-		var want []int
+		var want []bargain.Deal
 		for n, worth := range worths {
 			if worth >= least && worth <= least+0.05 && !math.IsInf(worth, -1) {
-				want = append(want, n)
+				want = append(want, side.Deal(n))
 			}
 		}
-		require.Equal(t, want, side.Band(floor, 0.05))
+		require.Equal(t, want, side.Band(floor, 0.05, math.MaxInt))
+		thinned := side.Band(floor, 0.05, 7)
+		require.Len(t, thinned, min(7, len(want)))
+		for i, deal := range thinned {
+			require.Equal(t, want[i*len(want)/len(thinned)], deal)
+		}
 	}
 }
 

@@ -34,10 +34,10 @@ func shelve(worths []float64) shelf {
 	return shelf{first, next}
 }
 
-// Band lists, in order, the positions in [Side.Worths] of the deals worth at least floor, and at most width more than
-// the least of those. If none reaches floor it lists the best, and if the seat may make no deal or width is negative, none.
-func (s *Side) Band(floor, width float64) []int {
-	if math.IsNaN(floor) || !(width >= 0) {
+// Band lists, in the order of [Side.Worths], the deals worth at least floor, and at most width more than the least of those,
+// thinned evenly to at most limit. If none reaches floor it lists the best, and if the seat may make no deal or width is negative, none.
+func (s *Side) Band(floor, width float64, limit int) []Deal {
+	if math.IsNaN(floor) || !(width >= 0) || limit < 1 {
 		return nil
 	}
 	worths, floor := s.Worths(), max(floor, -math.MaxFloat64) // above the deals that it may not make
@@ -69,11 +69,24 @@ func (s *Side) Band(floor, width float64) []int {
 			}
 		}
 	}
-	band := make([]int, 0, count)
-	for i, word := range marks {
-		for ; word != 0; word &= word - 1 {
-			band = append(band, 64*i+bits.TrailingZeros64(word))
+	return s.thin(marks, count, min(count, limit))
+}
+
+// thin takes some of the count deals whose positions are marked, evenly.
+func (s *Side) thin(marks []uint64, count, some int) []Deal {
+	deals, terms := make([]Deal, some), make(Deal, some*len(s.Issues))
+	word, passed := 0, 0 // the marks before that word
+	for i := range deals {
+		wanted := i * count / some
+		for ; passed+bits.OnesCount64(marks[word]) <= wanted; word++ {
+			passed += bits.OnesCount64(marks[word])
 		}
+		rest := marks[word]
+		for range wanted - passed {
+			rest &= rest - 1
+		}
+		deals[i], terms = terms[:len(s.Issues):len(s.Issues)], terms[len(s.Issues):]
+		setNth(deals[i], s.Issues, 64*word+bits.TrailingZeros64(rest))
 	}
-	return band
+	return deals
 }

@@ -150,12 +150,16 @@ func countDeals(issues []Issue) int {
 // nthDeal returns the deal that eachDeal visits nth.
 func nthDeal(issues []Issue, n int) Deal {
 	deal := make(Deal, len(issues))
+	setNth(deal, issues, n)
+	return deal
+}
+
+func setNth(deal Deal, issues []Issue, n int) {
 	rest := uint32(n) // which divides faster
 	for i := range issues {
 		size := uint32(issues[i].Max - issues[i].Min + 1)
 		deal[i], rest = issues[i].Min+int64(rest%size), rest/size
 	}
-	return deal
 }
 
 func hasKind(issues []Issue, kind Kind) bool {

@@ -34,9 +34,9 @@ func (v *View) Offered() Deal {
 // OffersBy lists a seat's offers, oldest first.
 func (v *View) OffersBy(seat int) []Deal {
 	var offers []Deal
-	for _, e := range v.Events {
+	for i, e := range v.Events {
 		if e.Seat == seat && e.Action == Offer {
-			offers = append(offers, e.Deal)
+			offers = append(slices.Grow(offers, (len(v.Events)-i+1)/2), e.Deal)
 		}
 	}
 	return offers

@@ -20,12 +20,7 @@ func candidates(v *bargain.View, target, width float64) []bargain.Deal {
 	if v.Worths() == nil {
 		return []bargain.Deal{moves.PriceWorth(v, target)}
 	}
-	within := v.Band(target-rounding, width)
-	deals := make([]bargain.Deal, min(len(within), maxCandidates))
-	for i := range deals {
-		deals[i] = v.Deal(within[i*len(within)/len(deals)])
-	}
-	return deals
+	return v.Band(target-rounding, width, maxCandidates)
 }
 
 // best returns the deal with the highest score, breaking ties at random.
