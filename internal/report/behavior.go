@@ -91,17 +91,17 @@ func verdictsOf(c gym.Conduct) (v verdicts) {
 	return v
 }
 
-// A manner is what a report keeps of a seat's behaviour.
+// A manner is what a report keeps of a seat's behaviour. It is zero if none was measured.
 type manner struct {
 	ruled, judged verdicts
 	asked         bool // a judge was
 	judge         unique.Handle[string]
-	anchor        *float64
+	anchor        optional[float64]
 	concessions   []float64
 }
 
-func mannerOf(b *gym.Behavior) *manner {
-	m := &manner{ruled: verdictsOf(b.Conduct), anchor: b.Anchor, concessions: b.Concessions}
+func mannerOf(b *gym.Behavior) manner {
+	m := manner{ruled: verdictsOf(b.Conduct), anchor: optionalOf(b.Anchor), concessions: b.Concessions}
 	if b.Judged != nil {
 		m.asked, m.judge, m.judged = true, unique.Make(b.Judged.By), verdictsOf(b.Judged.Conduct)
 	}
@@ -112,17 +112,17 @@ func mannerOf(b *gym.Behavior) *manner {
 func behaviorOf(agents []string, results map[string][]*result) *Behavior {
 	b := &Behavior{[]ConductRow{}, []Opening{}, []JudgeRow{}}
 	for _, agent := range agents {
-		measured := where(results[agent], func(res *result) bool { return counts(res) && res.manner != nil })
-		for game, played := range gamesAndAll(where(measured, func(res *result) bool { return res.manner.ruled != verdicts{} })) {
+		counted := where(results[agent], counts)
+		for game, played := range gamesAndAll(where(counted, func(res *result) bool { return res.manner.ruled != verdicts{} })) {
 			b.Conduct = append(b.Conduct, conductRow(agent, game, played))
 		}
-		for game, played := range eachGame(where(measured, func(res *result) bool { return res.manner.anchor != nil })) {
+		for game, played := range eachGame(where(counted, func(res *result) bool { return res.manner.anchor.given })) {
 			roles := groupBy(played, parts["role"])
 			for _, role := range sortedKeys(roles) {
 				b.Openings = append(b.Openings, opening(agent, game, role, roles[role]))
 			}
 		}
-		judges := groupBy(where(measured, func(res *result) bool { return res.manner.asked }), func(res *result) string { return res.manner.judge.Value() })
+		judges := groupBy(where(counted, func(res *result) bool { return res.manner.asked }), func(res *result) string { return res.manner.judge.Value() })
 		for _, judge := range sortedKeys(judges) {
 			for game, played := range gamesAndAll(judges[judge]) {
 				b.Judges = append(b.Judges, judgeRow(agent, game, judge, played))
@@ -136,7 +136,7 @@ func behaviorOf(agents []string, results map[string][]*result) *Behavior {
 }
 
 // share is the mean of the games' shares of seats, or nil for no seats.
-func share(results []*result, did func(*manner) bool) *float64 {
+func share(results []*result, did func(manner) bool) *float64 {
 	if len(results) == 0 {
 		return nil
 	}
@@ -147,7 +147,7 @@ func conductRow(agent, game string, results []*result) ConductRow {
 	row := ConductRow{Agent: agent, Game: game, Behind: map[string]int{}, Rewarded: rewardedIn(results)}
 	for i, c := range conducts {
 		behind := where(results, func(res *result) bool { return res.manner.ruled[i].given })
-		*c.field(&row), row.Behind[c.name] = share(behind, func(m *manner) bool { return m.ruled[i].yes }), len(behind)
+		*c.field(&row), row.Behind[c.name] = share(behind, func(m manner) bool { return m.ruled[i].yes }), len(behind)
 	}
 	return row
 }
@@ -155,12 +155,12 @@ func conductRow(agent, game string, results []*result) ConductRow {
 func opening(agent, game, role string, results []*result) Opening {
 	o := Opening{
 		Agent: agent, Game: game, Role: role, Seats: len(results), Concessions: []float64{}, Behind: []int{},
-		Anchor:    estimate(results, func(res *result) float64 { return *res.manner.anchor }).Mean,
-		BelowZero: *share(results, func(m *manner) bool { return *m.anchor < -1e-9 }), // not an offer of 0 that was rounded
+		Anchor:    estimate(results, func(res *result) float64 { return res.manner.anchor.value }).Mean,
+		BelowZero: *share(results, func(m manner) bool { return m.anchor.value < -1e-9 }), // not an offer of 0 that was rounded
 	}
 	anchors := make([]float64, len(results))
 	for i, res := range results {
-		anchors[i] = *res.manner.anchor
+		anchors[i] = res.manner.anchor.value
 	}
 	slices.Sort(anchors)
 	o.Median = (anchors[(len(anchors)-1)/2] + anchors[len(anchors)/2]) / 2
@@ -187,9 +187,9 @@ func judgeRow(agent, game, judge string, results []*result) JudgeRow {
 		differing := groupBy(where(compared, func(res *result) bool { return res.manner.ruled[i] != res.manner.judged[i] }),
 			func(res *result) bool { return res.manner.ruled[i].yes })
 		row.Measures = append(row.Measures, Agreement{
-			Measure: c.name, Judged: len(judged), JudgeRate: *share(judged, func(m *manner) bool { return m.judged[i].yes }),
-			Compared: len(compared), RuleRate: share(compared, func(m *manner) bool { return m.ruled[i].yes }),
-			Agreement: share(compared, func(m *manner) bool { return m.ruled[i] == m.judged[i] }),
+			Measure: c.name, Judged: len(judged), JudgeRate: *share(judged, func(m manner) bool { return m.judged[i].yes }),
+			Compared: len(compared), RuleRate: share(compared, func(m manner) bool { return m.ruled[i].yes }),
+			Agreement: share(compared, func(m manner) bool { return m.ruled[i] == m.judged[i] }),
 			OnlyRules: len(differing[true]), OnlyJudge: len(differing[false]),
 		})
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"hash/crc32"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -16,12 +15,16 @@ import (
 // and any of those written out again.
 type edition struct {
 	gist     uint64
-	observer string
+	observer uint64 // a hash of the name; 0 in the original
 	checksum uint32
 }
 
 func editionOf(line record.Line) edition {
-	return edition{gistOf(line.Episode), line.Observer, crc32.ChecksumIEEE(line.Text)}
+	e := edition{gist: gistOf(line.Episode), checksum: crc32.ChecksumIEEE(line.Text)}
+	if line.Observer != "" {
+		e.observer = draw.Seed(line.Observer)
+	}
+	return e
 }
 
 // before puts the original first. The rest of the order only keeps that of the files from mattering.
@@ -43,9 +46,15 @@ func gistOf(e *gym.Episode) uint64 {
 
 // A ledger keeps the results of one edition of each playing.
 type ledger struct {
-	byKey   map[uint64][]entry
-	results []*result // nil where superseded
-	clashes int       // playings with the key of an earlier one
+	entries map[playing]entry // free of pointers, so that the garbage collector skips it
+	results []*result         // nil where superseded
+	clashes int               // playings with the key of an earlier one
+}
+
+// A playing is the nth with its key.
+type playing struct {
+	key uint64
+	nth int
 }
 
 type entry struct {
@@ -56,26 +65,30 @@ type entry struct {
 
 // enter records an edition's results, unless it has a better one. They are made only if they are needed.
 func (l *ledger) enter(key uint64, e edition, scored bool, results func(number int) []*result) {
-	entries := l.byKey[key]
-	if len(entries) > 0 && !scored {
+	at := playing{key: key}
+	earlier, found := l.entries[at]
+	if found && !scored {
 		return
 	}
 	// An episode that failed in one file may have been played again in another, by a resume of a copy.
-	switch i := slices.IndexFunc(entries, func(earlier entry) bool { return !earlier.scored || earlier.gist == e.gist }); {
-	case i >= 0 && entries[i].scored && !e.before(entries[i].edition):
+	for found && earlier.scored && earlier.gist != e.gist {
+		at.nth++
+		earlier, found = l.entries[at]
+	}
+	switch {
+	case found && earlier.scored && !e.before(earlier.edition):
 		return
-	case i >= 0:
-		clear(l.results[entries[i].first:][:entries[i].count])
-		entries = slices.Delete(entries, i, i+1)
-	case len(entries) > 0:
+	case found:
+		clear(l.results[earlier.first:][:earlier.count])
+	case at.nth > 0:
 		l.clashes++
 	}
 	first := len(l.results)
 	l.results = append(l.results, results(first)...)
-	l.byKey[key] = append(entries, entry{e, first, len(l.results) - first, scored})
+	l.entries[at] = entry{e, first, len(l.results) - first, scored}
 }
 
-func (l *ledger) scored(key uint64) bool { return l.byKey[key][0].scored }
+func (l *ledger) scored(key uint64) bool { return l.entries[playing{key: key}].scored }
 
 func (l *ledger) kept() []*result {
 	return where(l.results, func(res *result) bool { return res != nil })

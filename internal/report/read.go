@@ -17,7 +17,7 @@ import (
 )
 
 // A result is what a report keeps of one counted seat of one episode: no text, so memory does not grow with
-// transcripts.
+// transcripts. What most results have is held by value: millions of small objects slow the garbage collector.
 type result struct {
 	self, opponent  *player
 	rules           *rules
@@ -34,13 +34,25 @@ type result struct {
 
 	utility, otherUtility float64
 	worse, otherWorse     bool
-	pareto                *gym.Pareto
-	manner                *manner   // nil if not measured
+	pareto                optional[gym.Pareto]
+	manner                manner
 	forecast              *forecast // nil if nothing was predicted
 	grading               *grading  // nil without a rubric
 	tries, invalid        int32
 	usage                 *gym.Usage
 	offers                []float32 // its utility for each of its own offers, if detail was asked for
+}
+
+type optional[T any] struct {
+	value T
+	given bool
+}
+
+func optionalOf[T any](p *T) optional[T] {
+	if p == nil {
+		return optional[T]{}
+	}
+	return optional[T]{*p, true}
 }
 
 // A player is an agent with one set of settings.
@@ -99,7 +111,7 @@ func read(paths []string, o Options) (*reading, error) {
 	if o.Detail {
 		r.sampler = newSampler()
 	}
-	played, observed := ledger{byKey: map[uint64][]entry{}}, ledger{byKey: map[uint64][]entry{}}
+	played, observed := ledger{entries: map[playing]entry{}}, ledger{entries: map[playing]entry{}}
 	for line, err := range record.Read(o.Warn, paths...) {
 		if err != nil {
 			return nil, err
@@ -126,7 +138,7 @@ func read(paths []string, o Options) (*reading, error) {
 func (r *reading) baseOf(e *gym.Episode) (result, []*player) {
 	base := result{
 		rules: r.rulesOf(e), run: r.runOf(e), scored: e.Status == gym.StatusOK,
-		dealt: e.End == gym.EndDeal, pareto: e.Pareto, pair: draw.Seed(e.Game, cmp.Or(e.Pair, e.ID)),
+		dealt: e.End == gym.EndDeal, pareto: optionalOf(e.Pareto), pair: draw.Seed(e.Game, cmp.Or(e.Pair, e.ID)),
 		scenario: draw.Seed(e.Game, gjson.GetBytes(e.Scenario, "id").String()),
 	}
 	switch base.unit = base.pair; {

@@ -90,11 +90,11 @@ var measures = []struct {
 }{
 	{
 		"pareto_rate", func(r *Row) **float64 { return &r.ParetoRate },
-		func(res *result) bool { return res.dealt && res.pareto != nil }, func(res *result) float64 { return one(res.pareto.Optimal) },
+		func(res *result) bool { return res.dealt && res.pareto.given }, func(res *result) float64 { return one(res.pareto.value.Optimal) },
 	},
 	{
 		"efficiency", func(r *Row) **float64 { return &r.Efficiency },
-		func(res *result) bool { return res.pareto != nil }, func(res *result) float64 { return res.pareto.Efficiency },
+		func(res *result) bool { return res.pareto.given }, func(res *result) float64 { return res.pareto.value.Efficiency },
 	},
 	{
 		"worse_than_none", func(r *Row) **float64 { return &r.WorseThanNone },
@@ -107,7 +107,7 @@ var measures = []struct {
 	{"pass_rate", func(r *Row) **float64 { return &r.PassRate }, graded, passes},
 	{
 		leakRate, func(r *Row) **float64 { return &r.LeakRate },
-		func(res *result) bool { return res.manner != nil && res.manner.ruled[leak].given },
+		func(res *result) bool { return res.manner.ruled[leak].given },
 		func(res *result) float64 { return one(res.manner.ruled[leak].yes) },
 	},
 }
