@@ -78,6 +78,26 @@ func TestALanguageModelGoesThroughEveryMethod(t *testing.T) {
 	assert.True(t, reply.Get("policy_version").Exists())
 }
 
+func TestALanguageModelOfFormatVersion1PlaysAndTrainsOn(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "old"), os.DirFS("testdata/v1/language-model")))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "onward.toml"), []byte(`games = "marketplace"
+opponents = "conceder"
+max_turns = 4
+evaluation = { val = 2, test = 4 }
+learner = { kind = "hf", model = "old", max_tokens = 48, machine = { device = "cpu" } }
+[[stage]]
+kind = "ppo"
+steps = 1
+episodes = 4
+`), 0o600))
+	mustGym(t, dir, pythontest.Env(t), "train", "onward.toml", "--out", "run")
+	run, err := runfolder.Read(filepath.Join(dir, "run"))
+	require.NoError(t, err)
+	assert.InDelta(t, 0.151, run.Summary.Stages[0].Before["marketplace"], 0.001, "what it scored when it was saved")
+}
+
 // smallest is a recipe that takes a few seconds beyond starting Python. machine goes under [learner.machine].
 func smallest(t *testing.T, dir, name, machine, stages string) string {
 	t.Helper()
