@@ -8,14 +8,19 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat"
 )
 
 // A cost is that of one run of the binary, from its start to its exit.
@@ -97,27 +102,50 @@ func (b *bench) calls() error {
 	return nil
 }
 
-// scale runs each command on a tenth of the episodes, and then on all.
+// scale runs each command on all the episodes and, over and over meanwhile, on a tenth. A shared machine's speed drifts
+// by more than the target's margin, so the two sizes must be timed in the same minutes.
 func (b *bench) scale(episodes int) error {
-	const games = 6
-	names, costs := []string{"run", "--resume", "report", "export"}, map[string][]cost{}
-	for _, n := range []int{episodes / 10, episodes} {
-		file := b.newFile()
-		run := []string{"run", "--agent", "boulware", "--split", "train", "-n", strconv.Itoa((n + games - 1) / games), "--out", file}
-		for i, args := range [][]string{run, append(slices.Clip(run), "--resume"), {"report", file}, {"export", file, "--format", "sft"}} {
-			c, err := b.command(nil, args...)
-			if err != nil {
-				return err
+	smallFile, largeFile := filepath.Join(b.dir, "small.jsonl"), filepath.Join(b.dir, "large.jsonl")
+	small, large := commandsOn(episodes/10, smallFile), commandsOn(episodes, largeFile)
+	for i, name := range []string{"run", "--resume", "report", "export"} {
+		var (
+			whole    cost
+			finished atomic.Bool
+			both     errgroup.Group
+			tenths   []float64
+		)
+		both.Go(func() (err error) {
+			defer finished.Store(true)
+			whole, err = b.command(nil, large[i]...)
+			return err
+		})
+		both.Go(func() error {
+			for len(tenths) == 0 || !finished.Load() {
+				if name == "run" {
+					_ = os.Remove(smallFile) // which the first round has not made
+				}
+				c, err := b.command(nil, small[i]...)
+				if err != nil {
+					return err
+				}
+				tenths = append(tenths, c.cpu.Seconds())
 			}
-			costs[names[i]] = append(costs[names[i]], c)
+			return nil
+		})
+		if err := both.Wait(); err != nil {
+			return err
 		}
-	}
-	peak := costs["run"][1].peak
-	b.report(fmt.Sprintf("memory of run, %d episodes", episodes), "", "", fmt.Sprintf("%.0f MB", peak), "100 MB", peak < 100)
-	for _, name := range names {
-		small, large := costs[name][0], costs[name][1]
-		growth := large.cpu.Seconds() / small.cpu.Seconds()
-		b.report(name+", 10x the episodes", fmt.Sprintf("%.0f s, %.0f MB", large.cpu.Seconds(), large.peak), "", fmt.Sprintf("%.1fx", growth), "12x", growth <= 12)
+		if name == "run" {
+			b.report(fmt.Sprintf("memory of run, %d episodes", episodes), "", "", fmt.Sprintf("%.0f MB", whole.peak), "100 MB", whole.peak < 100)
+		}
+		growth := whole.cpu.Seconds() / stat.Mean(tenths, nil)
+		b.report(name+", 10x the episodes", fmt.Sprintf("%.0f s, %.0f MB", whole.cpu.Seconds(), whole.peak), "", fmt.Sprintf("%.1fx", growth), "12x", growth <= 12)
 	}
 	return nil
+}
+
+func commandsOn(episodes int, file string) [][]string {
+	const games = 6
+	run := []string{"run", "--agent", "boulware", "--split", "train", "-n", strconv.Itoa((episodes + games - 1) / games), "--out", file}
+	return [][]string{run, append(slices.Clip(run), "--resume"), {"report", file}, {"export", file, "--format", "sft"}}
 }
