@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, long]
+  build-tags: [browser, long, full]
 linters:
   default: standard
   enable:

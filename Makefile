@@ -2,11 +2,17 @@ GOLANGCI_LINT ?= golangci-lint
 VENV := $(CURDIR)/.venv/bin
 
 FUZZTIME ?= 30s
+TAGS := browser,long
 
-.PHONY: build python test test-python test-go test-race test-verl lint lint-python bench fuzz
+# The binary is static, and with the same setting the tests and linters reuse its compiled packages.
+export CGO_ENABLED := 0
+# The tests start Python dozens of times, and without bytecode each start compiles PyTorch again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: build python test test-python test-go test-race test-verl test-full lint lint-python bench fuzz
 
 build:
-	CGO_ENABLED=0 go build -o bin/gym ./cmd/gym
+	go build -o bin/gym ./cmd/gym
 
 python:
 	python/setup.sh
@@ -21,15 +27,22 @@ test-python: python
 # The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
 test-go: python
 	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
-		go test -timeout 20m -tags browser,long ./...
+		go test -vet=off -timeout 30m -tags $(TAGS) ./...
+
+# These sweep over data or repeat what other tests run, and the detector makes them eight times slower. `make test` runs them.
+SWEEPS := TestTheCommandsInTheDocsWork|TestARealOllama|TestPublished|TestEveryCriterion|TestListingEvery|TestTheOraclePasses|TestAnalysisAgrees|TestTheExampleGamesConform|TestAWorldOfAnySeed
 
 # By default the detector makes every process sleep a second as it exits, and the tests start hundreds.
 test-race:
-	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 20m -skip '$(SWEEPS)' ./...
 
 test-verl:
 	python/setup.sh verl
 	cd python && HF_HUB_OFFLINE=1 ../.venv-verl/bin/python -m pytest --quiet --noconftest tests/test_verl.py
+
+test-full:
+	$(MAKE) test TAGS=$(TAGS),full
+	$(MAKE) test-race test-verl
 
 # BENCH takes its flags, as in BENCH="-only peers".
 bench: build

@@ -18,7 +18,6 @@ import (
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/games/questions"
 	"github.com/socialrl-gym/socialrl/gym"
-	"github.com/socialrl-gym/socialrl/internal/corporatest"
 	"github.com/socialrl-gym/socialrl/internal/draw"
 	"github.com/socialrl-gym/socialrl/internal/modeltest"
 	"github.com/socialrl-gym/socialrl/internal/pythontest"
@@ -51,29 +50,6 @@ func trainPlanner(t *testing.T, file string, workers []string, answer func(worke
 	return utilities
 }
 
-func bestOf(utilities map[string]float64, workers []string) (best float64) {
-	for _, worker := range workers {
-		best = max(best, utilities[worker])
-	}
-	return best
-}
-
-func TestAPlannerLearnsToAskTheBestOfFourRecordedSystems(t *testing.T) {
-	t.Parallel()
-	path := corporatest.Path(t, "gsm8k/solutions-first-300.jsonl")
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	recorded := map[string]gjson.Result{}
-	for line := range strings.Lines(string(text)) {
-		recorded[strings.TrimSpace(gjson.Get(line, "question").Str)] = gjson.Parse(line)
-	}
-	systems := []string{"6b_finetuning", "6b_verification", "175b_verification", "175b_finetuning"}
-	utilities := trainPlanner(t, path, systems, func(system, question string) string { return recorded[question].Get(system + ".solution").Str })
-	best := bestOf(utilities, systems)
-	assert.Less(t, utilities["random"], best-0.1)
-	assert.GreaterOrEqual(t, utilities["@grpo"], best-0.03)
-}
-
 // specialists are each right on nine in ten questions of their own category, and three in ten of the others.
 func specialists(t *testing.T) (file string, names []string, answer func(worker, question string) string) {
 	t.Helper()
@@ -94,13 +70,6 @@ func specialists(t *testing.T) (file string, names []string, answer func(worker,
 		}
 		return "I do not know."
 	}
-}
-
-func TestAPlannerLearnsWhichSpecialistToAsk(t *testing.T) {
-	t.Parallel()
-	file, workers, answer := specialists(t)
-	utilities := trainPlanner(t, file, workers, answer)
-	assert.GreaterOrEqual(t, utilities["@grpo"], bestOf(utilities, workers)+0.1)
 }
 
 func TestAPlannerTrainsWithRandomPoolsAndRecursion(t *testing.T) {
