@@ -29,8 +29,9 @@ test-go: python
 	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
 		go test -vet=off -timeout 30m -tags $(TAGS) ./...
 
-# These sweep over data or repeat what other tests run, and the detector makes them eight times slower. `make test` runs them.
-SWEEPS := TestTheCommandsInTheDocsWork|TestARealOllama|TestPublished|TestEveryCriterion|TestListingEvery|TestTheOraclePasses|TestAnalysisAgrees|TestTheExampleGamesConform|TestAWorldOfAnySeed
+# The detector makes these several times slower, and they only sweep over data or repeat what other tests run. `make test` runs them.
+SWEEPS := TestTheCommandsInTheDocsWork|TestARealOllama|TestPublished|TestFiguresOn|TestLongMessages|TestConformance|TestTheExampleGamesConform
+SWEEPS := $(SWEEPS)|TestAnalysisAgrees|TestEveryCriterion|TestListingEvery|TestTheOraclePasses|TestAWorldOfAnySeed|TestThePageStaysUnder
 
 # By default the detector makes every process sleep a second as it exits, and the tests start hundreds.
 test-race:
