@@ -8,6 +8,9 @@ TAGS := browser,long
 export CGO_ENABLED := 0
 # The tests start Python dozens of times, and without bytecode each start compiles PyTorch again.
 unexport PYTHONDONTWRITEBYTECODE
+# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
+export GYM_OLLAMA ?= $(shell command -v ollama)
+export GYM_CHROMIUM ?= $(shell command -v chromium)
 
 .PHONY: build python test test-python test-go test-race test-verl test-full lint lint-python bench fuzz
 
@@ -24,10 +27,8 @@ test: lint-python
 test-python: python
 	cd python && HF_HUB_OFFLINE=1 "$(VENV)/python" -m pytest --quiet
 
-# The tests that need Ollama or Chromium run if it is installed, and those that need the corpora if GYM_CORPORA names them.
 test-go: python
-	GYM_PYTHON="$(VENV)/python" GYM_OLLAMA="$${GYM_OLLAMA:-$$(command -v ollama)}" GYM_CHROMIUM="$${GYM_CHROMIUM:-$$(command -v chromium)}" \
-		go test -vet=off -timeout 30m -tags $(TAGS) ./...
+	GYM_PYTHON="$(VENV)/python" go test -vet=off -timeout 30m -tags $(TAGS) ./...
 
 # The detector makes these several times slower, and they only sweep over data or repeat what other tests run. `make test` runs them.
 SWEEPS := TestTheCommandsInTheDocsWork|TestARealOllama|TestPublished|TestFiguresOn|TestLongMessages|TestConformance|TestTheExampleGamesConform
