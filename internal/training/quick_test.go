@@ -15,8 +15,8 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/runfolder"
 )
 
-// finalUtilities trains by a recipe, and returns its last stage's mean utilities by pool and agent.
-func finalUtilities(t *testing.T, recipe *curricula.Recipe) map[string]map[string]float64 {
+// trainPastBoulware runs a form of quick and checks its margins. It returns the last stage's mean utilities by pool and agent.
+func trainPastBoulware(t *testing.T, recipe *curricula.Recipe) map[string]map[string]float64 {
 	t.Helper()
 	out := t.TempDir()
 	require.NoError(t, curricula.Train(t.Context(), recipe, curricula.Options{Out: out, Backends: Backends()}))
@@ -30,6 +30,10 @@ func finalUtilities(t *testing.T, recipe *curricula.Recipe) map[string]map[strin
 		}
 	}
 	t.Log(utility)
+	assert.GreaterOrEqual(t, utility["default"]["@specialists"]-utility["default"]["boulware"], 0.04)
+	assert.GreaterOrEqual(t, utility["heldout"]["@specialists"]-utility["heldout"]["boulware"], 0.03)
+	assert.Less(t, utility["default"]["@specialists"]-utility["default"]["@distill"], 0.02)
+	assert.Greater(t, utility["default"]["@cascade"], utility["default"]["boulware"])
 	return utility
 }
 
@@ -41,9 +45,5 @@ func TestAShortFormOfQuickReallyTrains(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("games = [\"craigslist\", \"marketplace\"]\n"+shorter), 0o600))
 	recipe, err := curricula.ReadRecipe(path)
 	require.NoError(t, err)
-	utility := finalUtilities(t, recipe)
-	assert.GreaterOrEqual(t, utility["default"]["@specialists"]-utility["default"]["boulware"], 0.04)
-	assert.GreaterOrEqual(t, utility["heldout"]["@specialists"]-utility["heldout"]["boulware"], 0.03)
-	assert.Less(t, utility["default"]["@specialists"]-utility["default"]["@distill"], 0.02)
-	assert.Greater(t, utility["default"]["@cascade"], utility["default"]["boulware"])
+	trainPastBoulware(t, recipe)
 }
