@@ -20,7 +20,7 @@ SETTINGS = {
     **{"layers": 2, "width": 128, "vocabulary": 4096},
     **{"learning_rate": 1e-5, "critic_rate": 1e-3, "schedule": "constant", "warmup_steps": 0, "epochs": 1, "minibatch": 32},
     **{"max_grad_norm": 1, "clip_low": 0.2, "clip_high": 0.2, "gae_lambda": 1, "kl_weight": 0, "teacher_top_k": 32},
-    "importance_cap": 2,
+    **{"importance_cap": 2, "optimizer": "adam"},
 }
 
 

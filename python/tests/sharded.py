@@ -13,7 +13,7 @@ from socialrl.learner import forward, sharding
 def moments(gym):
     """Adam's first moments, which are linear in the gradients, where its steps are not."""
     optimisers = [optimiser for _, optimiser in sorted(gym.state.optimisers.items())]
-    return torch.cat([sharding.whole(o.adam.state[w]["exp_avg"]).flatten() for o in optimisers for w in o.weights])
+    return torch.cat([sharding.whole(o.states[w]["exp_avg"]).flatten() for o in optimisers for w in o.weights])
 
 
 def main(base, teacher, resume, out):

@@ -13,7 +13,7 @@ def gradients_of(gym, method, samples, **more):
     """Takes a step, and returns its metrics with Adam's first moments, which are a tenth of the gradients."""
     metrics = gym.update(method, samples, **more)
     optimisers = [optimiser for _, optimiser in sorted(gym.state.optimisers.items())]
-    return metrics, torch.cat([o.adam.state[weight]["exp_avg"].flatten() for o in optimisers for weight in o.weights])
+    return metrics, torch.cat([o.states[weight]["exp_avg"].flatten() for o in optimisers for weight in o.weights])
 
 
 def samples_for(gym, teacher, count=5):

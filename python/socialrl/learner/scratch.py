@@ -22,6 +22,8 @@ TEMPLATE = (
 LENGTH_MARKS = "\x02\x03\x04\x05\x06\x07"
 HEAD_DIM = 32
 CONTEXT_LENGTH = 32768
+HARMONICS = (1, 2, 3, 4, 6, 8)
+MAGNITUDE_SCALE = 0.3  # large enough to outlast the first updates
 # A token must occur this often per conversation. Rarer ones would be names that only train scenarios have.
 MIN_FREQUENCY = 0.06
 # Under rules 2 it must occur this often in all, which each of diplomat's sentences does.
@@ -84,6 +86,18 @@ def without_unused_tokens(bpe: Tokenizer, texts: list[str]) -> Tokenizer:
     return tokenizer
 
 
+@torch.no_grad()
+def embed_magnitudes(embeddings: torch.Tensor, vocabulary: dict[str, int]) -> None:
+    """Starts the pairs of digits on a circle of their logarithms, as on a slide rule.
+
+    Near prices are then near tokens, and taking a share of any price is one rotation, not 90 facts to learn.
+    """
+    for pair in range(10, 100):
+        angle = math.tau * math.log10(pair)
+        waves = [wave(k * angle) / math.sqrt(k) for k in HARMONICS for wave in (math.cos, math.sin)] + [1]
+        embeddings[vocabulary[str(pair)], : len(waves)] += MAGNITUDE_SCALE * embeddings.new_tensor(waves)
+
+
 def make_model(conversations: list[list[str]], settings: Settings, device: torch.device, listens: bool = False) -> Model:
     tokenizer = make_tokenizer(conversations, settings.vocabulary, listens)
     config = LlamaConfig(
@@ -100,5 +114,6 @@ def make_model(conversations: list[list[str]], settings: Settings, device: torch
     network = LlamaForCausalLM(config).to(device)
     if listens:  # random weights repeat the prompt's last token, a role's, and would take minutes to score if that went on
         network.generation_config.eos_token_id = tokenizer.convert_tokens_to_ids(SPECIAL_TOKENS)
+        embed_magnitudes(network.get_input_embeddings().weight, tokenizer.get_vocab())
     prepare_for_training(network, settings)
     return assemble(network, tokenizer)

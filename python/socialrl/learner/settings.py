@@ -12,6 +12,7 @@ class Settings:
     lora_layers: int  # how many of the top layers; 0 for all
     lora_targets: list[str] | None  # None or empty for every linear layer
     critic: str  # a model; empty for a value head
+    optimizer: str
     device: str
     gradient_checkpointing: bool
     sample_batch: int

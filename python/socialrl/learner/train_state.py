@@ -14,7 +14,7 @@ from .cluster import Cluster
 from .critic import Critic
 from .model_cache import POLICY_ADAPTER, ModelCache
 from .models import Model, load_for_training
-from .optimiser import Optimiser
+from .optimiser import Optimiser, hidden_matrices
 from .settings import Settings
 
 # A checkpoint is a Hugging Face model or adapter, with these beside it. The gym knows their names too.
@@ -87,7 +87,8 @@ class TrainState:
         """part is "policy" or "critic"."""
         if part not in self.optimisers:
             module = self.policy.network if part == "policy" else self.ensure_critic()
-            self.optimisers[part] = Optimiser([weight for weight in module.parameters() if weight.requires_grad], self.cluster)
+            by_muon = hidden_matrices(module) if part == "policy" and self.settings.optimizer == "muon" else []
+            self.optimisers[part] = Optimiser([w for w in module.parameters() if w.requires_grad], self.cluster, by_muon)
             if self.folder:
                 self.optimisers[part].load(self.folder, OPTIMISER_FILE.format(part))
         return self.optimisers[part]

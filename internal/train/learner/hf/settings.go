@@ -28,6 +28,7 @@ type settings struct {
 	LoRALayers  int      `json:"lora_layers" range:"0," run:"only"`
 	LoRATargets []string `json:"lora_targets" run:"only"`
 	Critic      string   `json:"critic" run:"only"`
+	Optimizer   string   `json:"optimizer" choose:"adam,muon" run:"only"`
 	Layers      int      `json:"layers" range:"1,64" run:"only"`
 	Width       int      `json:"width" range:"32,4096" run:"only"`
 	Vocabulary  int      `json:"vocabulary" range:"400,100000" run:"only"`
@@ -73,7 +74,7 @@ type machine struct {
 // has no defaults of its own.
 func read(setup curricula.Setup, overrides curricula.Settings, method curricula.Method) (s settings, err error) {
 	s = settings{
-		Layers: 2, Width: 128, Vocabulary: 4096, Temperature: 1, MaxTokens: pyservice.DefaultMaxTokens,
+		Optimizer: "adam", Layers: 2, Width: 128, Vocabulary: 4096, Temperature: 1, MaxTokens: pyservice.DefaultMaxTokens,
 		LearningRate: 1e-5, CriticRate: 1e-3, Schedule: "constant", Epochs: 1, Minibatch: 32, MaxGradNorm: 1,
 		ClipLow: 0.2, ClipHigh: 0.2, ImportanceCap: 2, Lambda: 1, TeacherTopK: 32,
 		machine: machine{Device: "auto", Processes: 1, SampleBatch: 32, BatchTokens: 4096, Resident: 2, CheckMemory: true, VLLMConcurrency: 256},
