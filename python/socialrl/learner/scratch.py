@@ -112,8 +112,11 @@ def make_model(conversations: list[list[str]], settings: Settings, device: torch
         eos_token_id=tokenizer.eos_token_id,
     )
     network = LlamaForCausalLM(config).to(device)
-    if listens:  # random weights repeat the prompt's last token, a role's, and would take minutes to score if that went on
-        network.generation_config.eos_token_id = tokenizer.convert_tokens_to_ids(SPECIAL_TOKENS)
-        embed_magnitudes(network.get_input_embeddings().weight, tokenizer.get_vocab())
+    if listens:
+        embeddings, special = network.get_input_embeddings().weight, tokenizer.convert_tokens_to_ids(SPECIAL_TOKENS)
+        embed_magnitudes(embeddings, tokenizer.get_vocab())
+        # Random weights then repeat the prompt's last token, a role's, and stop there. Rambling would take minutes to score.
+        embeddings.data[special, -1] += 2 * MAGNITUDE_SCALE
+        network.generation_config.eos_token_id = special
     prepare_for_training(network, settings)
     return assemble(network, tokenizer)
