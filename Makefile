@@ -15,13 +15,26 @@ unexport PYTHONDONTWRITEBYTECODE
 export GYM_OLLAMA ?= $(shell command -v ollama)
 export GYM_CHROMIUM ?= $(shell command -v chromium)
 
-.PHONY: build python test test-python test-go test-race test-verl test-vllm test-full lint lint-python compatible bench gpu-check fuzz
+.PHONY: build python wheel test test-wheel test-python test-go test-race test-verl test-vllm test-full lint lint-python compatible bench gpu-check fuzz
 
 build:
 	go build -o bin/gym ./cmd/gym
 
 python:
 	python/setup.sh
+
+# Each holds the binary for one platform.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST ?= dist
+wheel:
+	for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $${PYTHON:-python3} -m pip wheel --quiet --no-deps --wheel-dir $(DIST) ./python || exit 1; \
+	done
+
+test-wheel:
+	rm -rf bin/wheel
+	$(MAKE) wheel PLATFORMS=$$(go env GOOS)/$$(go env GOARCH) DIST=bin/wheel
+	python/tests/wheel.sh bin/wheel/*.whl
 
 # pytest keeps only one core busy, so the two run side by side.
 test: lint-python
@@ -55,7 +68,7 @@ test-vllm: python
 
 test-full:
 	$(MAKE) test TAGS=$(TAGS),full
-	$(MAKE) test-race test-verl
+	$(MAKE) test-race test-verl test-wheel
 
 # The released commit's source, with its binary and its API. The folder has a go.mod, so ./... leaves it out.
 bin/released:

@@ -32,6 +32,7 @@ import (
 // Options apply to every agent of a roster. The zero value works.
 type Options struct {
 	Config      string  // the path of a gym.toml, if any
+	MoreConfig  string  // the path of further [agents] and [rewards] tables, whose names Config must not have
 	Concurrency int     // each endpoint's limit, unless configured
 	Schema      *bool   // if set, overrides every model's schema setting
 	Brief       string  // if set, the path of a template that overrides every model's brief
@@ -55,6 +56,7 @@ type Roster struct {
 	models       []*modelAgent
 	teams        []gym.Agent
 	programs     []*command.Agent
+	rewards      map[string]*Reward
 	services     []*pyservice.Service
 	meter        *model.Meter
 	endpoints    map[string]*model.Endpoint // by address
@@ -72,8 +74,9 @@ func NewRoster(options Options) (r *Roster, err error) {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	r = &Roster{options: options, made: map[string]gym.Agent{}, warned: map[string]bool{}}
+	r = &Roster{options: options, made: map[string]gym.Agent{}, warned: map[string]bool{}, rewards: map[string]*Reward{}}
 	r.config.Agents, r.config.Prices = map[string]*agentConfig{}, map[string]*model.Price{}
+	r.config.Rewards = map[string]*rewardConfig{}
 	r.tested, r.briefReplaced = map[string]gym.Agent{}, map[string]bool{}
 	r.builtIn, r.builtInPools = map[string][]gym.Agent{}, map[string][]string{}
 	for _, agent := range scripted.All() {
@@ -93,6 +96,9 @@ func NewRoster(options Options) (r *Roster, err error) {
 	}
 	r.addShadowable()
 	if err := r.checkConfig(file); err != nil {
+		return nil, err
+	}
+	if err := r.addMoreConfig(); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -26,15 +26,19 @@ func (a *agentConfig) checkCommand() (key string, err error) {
 	return "timeout", err
 }
 
-func (r *Roster) newCommand(name string, config *agentConfig, underTest *llm.Template) (_ *command.Agent, err error) {
-	o := command.Options{
-		Command: config.Command, Dir: config.dir, Timeout: cmp.Or(config.timeout, defaultTimeout),
-		Most: cmp.Or(config.Concurrency, r.options.Concurrency, max(defaultConcurrency, runtime.GOMAXPROCS(0))),
-	}
-	if o.Brief, err = r.chooseBrief(name, config, underTest); err != nil {
+func (r *Roster) newCommand(name string, config *agentConfig, underTest *llm.Template) (*command.Agent, error) {
+	brief, err := r.chooseBrief(name, config, underTest)
+	if err != nil {
 		return nil, err
 	}
-	agent, err := command.New(name, o)
+	return r.newProgram(name, config, brief)
+}
+
+func (r *Roster) newProgram(name string, config *agentConfig, brief *llm.Template) (*command.Agent, error) {
+	agent, err := command.New(name, command.Options{
+		Command: config.Command, Dir: config.dir, Timeout: cmp.Or(config.timeout, defaultTimeout), Brief: brief,
+		Most: cmp.Or(config.Concurrency, r.options.Concurrency, max(defaultConcurrency, runtime.GOMAXPROCS(0))),
+	})
 	if err == nil {
 		r.programs = append(r.programs, agent)
 	}

@@ -25,8 +25,9 @@ type config struct {
 	Agents map[string]*agentConfig `toml:"agents"`
 	Pools  map[string][]string     `toml:"pools"`
 	// Entrants join the checkpoints of several training seeds.
-	Entrants map[string][]string     `toml:"entrants"`
-	Prices   map[string]*model.Price `toml:"prices"` // by model name
+	Entrants map[string][]string      `toml:"entrants"`
+	Prices   map[string]*model.Price  `toml:"prices"` // by model name
+	Rewards  map[string]*rewardConfig `toml:"rewards"`
 }
 
 type agentConfig struct {
@@ -87,6 +88,9 @@ func (r *Roster) checkConfig(file *tomlfile.File) error {
 				return file.At(err, table, name)
 			}
 		}
+	}
+	if err := checkRewards(file, c.Rewards, nil); err != nil {
+		return err
 	}
 	return checkPrices(file, c.Prices)
 }

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -50,5 +51,31 @@ func (r *Roster) AddDefaults(path string, text []byte) error {
 		}
 		r.config.Agents[name] = agent
 	}
+	return nil
+}
+
+// addMoreConfig is how the Python package seats its caller's functions, beside all that the caller's gym.toml defines.
+func (r *Roster) addMoreConfig() error {
+	if r.options.MoreConfig == "" {
+		return nil
+	}
+	var more struct {
+		Agents  map[string]*agentConfig  `toml:"agents"`
+		Rewards map[string]*rewardConfig `toml:"rewards"`
+	}
+	file, err := tomlfile.Read(r.options.MoreConfig, &more)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(more.Agents)) {
+		if err := cmp.Or(r.claim(file, "agents", name), more.Agents[name].checkIn(file, name)); err != nil {
+			return err
+		}
+		r.config.Agents[name] = more.Agents[name]
+	}
+	if err := checkRewards(file, more.Rewards, r.RewardNames()); err != nil {
+		return err
+	}
+	maps.Copy(r.config.Rewards, more.Rewards)
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
-	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 	"github.com/socialrl-gym/socialrl/internal/run"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
 	"github.com/socialrl-gym/socialrl/internal/run/runner"
@@ -33,6 +32,7 @@ type batch struct {
 
 	played []Sample // errors included, with those of a group side by side
 	err    error    // why it could not be planned or played
+	took   time.Duration
 }
 
 // A lineup is who plays a loop's episodes.
@@ -99,7 +99,8 @@ func (t *training) planBatch(ctx context.Context, l *loop, step int) *batch {
 		}
 		spec := t.spec(game, gym.Train, l.seed)
 		spec.Entrants, spec.Opponents, spec.Tom = plan.Solo(l.lineup.agent), l.lineup.opponents, foresight(l.lineup.tom)
-		spec.Group, spec.Terms = l.Group, t.terms
+		spec.Group, spec.Terms, spec.Own = l.Group, t.terms, t.own
+		spec.SkipBehavior, spec.SkipDiligence = false, true // the metrics count leaks
 		p, err := plan.New(spec)
 		if err != nil {
 			return &batch{err: err}
@@ -117,6 +118,7 @@ func (t *training) playBatch(ctx context.Context, l *loop, b *batch, cutoff *run
 	if b.jobs == nil { // it was read from a file, or could not be planned
 		return
 	}
+	defer func(began time.Time) { b.took = time.Since(began) }(time.Now())
 	progress, done := l.progress(b.step), 0
 	b.played = make([]Sample, len(b.jobs))
 	cutoff.BeginBatch(len(b.jobs))
@@ -139,25 +141,6 @@ func allocateGroups(rng *rand.Rand, games []string, mix map[string]float64, n in
 		counts[game], allocated = upTo-allocated, upTo
 	}
 	return counts
-}
-
-// addMeans puts a step's counts and means into its metric. An error counts in no mean.
-func addMeans(metric *runfolder.Metric, played []Sample) {
-	utilities := map[string][]float64{}
-	var rewards []float64
-	for _, sample := range played {
-		if sample.scored() {
-			game := sample.Episode.Game
-			utilities[game], rewards = append(utilities[game], sample.utility()), append(rewards, sample.Reward())
-		}
-	}
-	metric.Episodes, metric.Errors, metric.Utility = len(played), len(played)-len(rewards), map[string]float64{}
-	for game, values := range utilities {
-		metric.Utility[game] = stat.Mean(values, nil)
-	}
-	if rewards != nil {
-		metric.Reward = new(stat.Mean(rewards, nil))
-	}
 }
 
 // prepare turns a step's episodes into its update's samples. It is the one way to a learner, and no error passes it.

@@ -41,6 +41,9 @@ func (c *curriculum) agentsIn(stages ...*stage) []gym.Agent {
 	if c.judge != nil {
 		add(player{agent: c.judge})
 	}
+	for _, judge := range c.own.Judges() {
+		add(player{agent: judge})
+	}
 	for _, s := range stages {
 		if s.Kind != kindEval {
 			add(slices.Concat(c.evalOpponents, s.opponents)...)

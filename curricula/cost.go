@@ -28,14 +28,18 @@ func (b bill) add(c *curriculum, m meeting) (dollars float64) {
 		}
 	}
 	seat(m.player, m.episodes)
-	var uses []run.ModelEstimate
+	var judges []gym.Agent
+	if m.split == gym.Train {
+		judges = c.own.Judges()
+	}
 	if plan.OneSeat(game) { // and so may have a rubric
-		uses = run.AssumedJudging(p, int(math.Round(m.episodes)))
+		judges = append(judges, p.Judges()...)
 	} else {
 		for _, opponent := range m.opponents {
 			seat(opponent, m.episodes/float64(len(m.opponents)))
 		}
 	}
+	uses := run.AssumedJudging(p, judges, int(math.Round(m.episodes)))
 	for _, agent := range slices.SortedFunc(maps.Keys(seats), plan.ByName) {
 		uses = append(uses, run.AssumedUse(p, agent, int(math.Round(seats[agent])))...)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
+	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/tomlfile"
 	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
@@ -40,6 +41,7 @@ type curriculum struct {
 	games         []string
 	catalogue     plan.Catalogue // all the games that the recipe can name, beside the built-in ones
 	terms         score.Terms
+	own           score.OwnTerms
 	evalOpponents pool                         // those of validation and tests
 	judge         score.Judge                  // of rubrics; may be nil
 	team          *conductor.Agent             // nil without a [conductor] table
@@ -87,15 +89,7 @@ func (c *curriculum) resolveAll() {
 	c.resolveTeam()
 	c.atKey("games")
 	c.games = c.gamesNamed(r.top.Games, c.defaultGames())
-	c.terms = score.Terms{}
-	for _, key := range slices.Sorted(maps.Keys(r.top.Reward)) {
-		size, _ := r.top.Reward[key].(float64)
-		if whole, ok := r.top.Reward[key].(int64); ok {
-			size = float64(whole)
-		}
-		c.atKey("reward", key)
-		abort.On(c.terms.Set(key, size, score.AllTerms))
-	}
+	c.resolveRewards()
 	c.atKey("judge")
 	c.judge = abort.Must(plan.JudgeNamed(c.roster, c.standIn(r.top.Judge)))
 	c.atKey("learner")
@@ -120,6 +114,26 @@ func (c *curriculum) resolveAll() {
 	}
 	c.warnOfForeignConditions()
 	c.terms.WarnIfIdle(c.program().Games, c.warn)
+}
+
+// resolveRewards takes a key that is no term of the gym's for one of gym.toml.
+func (c *curriculum) resolveRewards() {
+	c.terms, c.own = score.Terms{}, score.OwnTerms{}
+	given, own := c.recipe.top.Reward, c.roster.RewardNames()
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		size, _ := given[key].(float64)
+		if whole, ok := given[key].(int64); ok {
+			size = float64(whole)
+		}
+		c.atKey("reward", key)
+		_, err := names.Match("reward term", key, slices.Concat(score.AllTerms, own))
+		abort.If(err != nil, "%w. One of your own needs a [rewards] table in gym.toml", err)
+		if names.Index(key, own) >= 0 {
+			abort.On(c.own.Set(c.roster.Reward, key, size))
+		} else {
+			abort.On(c.terms.Set(key, size, score.AllTerms))
+		}
+	}
 }
 
 func (c *curriculum) setup() Setup {
@@ -233,6 +247,9 @@ func (c *curriculum) everyPlayer(s *stage) []player {
 	}
 	if c.judge != nil {
 		all = append(all, player{agent: c.judge})
+	}
+	for _, judge := range c.own.Judges() {
+		all = append(all, player{agent: judge})
 	}
 	if s.demos.teacher != nil {
 		all = append(all, *s.demos.teacher)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,6 +41,8 @@ type loop struct {
 	version int     // counts this process's updates that changed the policy
 	lineup  *lineup // that of the latest batch
 	ahead   *batch  // the next step's, if it was played during an update
+
+	updateTook time.Duration // the latest
 }
 
 const warnAfterSteps = 3
@@ -105,16 +108,34 @@ func (t *training) train(ctx context.Context, l *loop, o *outcome) error {
 	o.run.Episodes, o.run.Errors = o.run.Episodes+l.state.Episodes, o.run.Errors+l.state.Errors
 	// The state already says that the loop is over, so a kill here leaves only this to do again.
 	if !runfolder.Exists(l.to.dir) {
-		if err := os.Rename(l.dirAt(l.state.Kept), l.to.dir); err != nil {
-			return fmt.Errorf("the checkpoint %s is gone: restore it, or train again into a new folder", l.to.dir)
-		}
-	}
-	if trimmer, ok := t.learner.(Trimmer); ok {
-		if err := trimmer.Trim(l.to.dir); err != nil {
+		if err := t.takeKept(l); err != nil {
 			return err
 		}
 	}
-	return l.deleteSteps()
+	if err := t.trim(l.to.dir); err != nil {
+		return err
+	}
+	return t.deleteSteps(l)
+}
+
+// takeKept makes the kept step the loop's checkpoint.
+func (t *training) takeKept(l *loop) error {
+	kept := l.dirAt(l.state.Kept)
+	switch {
+	case !runfolder.Exists(kept):
+		return fmt.Errorf("the checkpoint %s is gone: restore it, or train again into a new folder", l.to.dir)
+	case t.recipe.top.KeepCheckpoints:
+		return runfolder.WriteDir(l.to.dir, func(dir string) error { return os.CopyFS(dir, os.DirFS(kept)) })
+	}
+	return os.Rename(kept, l.to.dir)
+}
+
+// trim deletes what only further training from a checkpoint would need.
+func (t *training) trim(dir string) error {
+	if trimmer, ok := t.learner.(Trimmer); ok {
+		return trimmer.Trim(dir)
+	}
+	return nil
 }
 
 func (t *training) takeSteps(ctx context.Context, l *loop) error {
@@ -163,7 +184,7 @@ func (t *training) takeSteps(ctx context.Context, l *loop) error {
 }
 
 func (t *training) takeStep(ctx context.Context, l *loop, cutoff *runner.Cutoff) (err error) {
-	step := l.state.Step
+	step, began := l.state.Step, time.Now()
 	t.now.Done = l.offset + step - 1
 	metric := runfolder.Metric{Phase: runfolder.Trained}
 	update := Update{Method: l.method(), Settings: l.settings, Step: step, Steps: l.loopSteps(), Seed: draw.Mix(l.seed, step)}
@@ -179,6 +200,10 @@ func (t *training) takeStep(ctx context.Context, l *loop, cutoff *runner.Cutoff)
 	l.state.Starts, metric.Mix = b.starts, b.mix
 	addMeans(&metric, b.played)
 	l.state.Episodes, l.state.Errors = l.state.Episodes+metric.Episodes, l.state.Errors+metric.Errors
+
+	if err := t.keepSamples(l, step, b.played); err != nil {
+		return err
+	}
 
 	update.Samples, update.Staleness = l.prepare(b.played), l.version-b.version
 	if l.overlap > 0 {
@@ -197,7 +222,7 @@ func (t *training) takeStep(ctx context.Context, l *loop, cutoff *runner.Cutoff)
 		metric.Learner, err = t.updateAndPlayAhead(ctx, l, update, cutoff)
 	} else {
 		t.doing("%s, updating", l.progress(step))
-		metric.Learner, err = t.update(ctx, update)
+		metric.Learner, err = t.update(ctx, l, update)
 	}
 	if err != nil {
 		return err
@@ -208,11 +233,16 @@ func (t *training) takeStep(ctx context.Context, l *loop, cutoff *runner.Cutoff)
 	if len(metric.Mix) == 1 {
 		metric.Mix = nil
 	}
-	return t.log(l, step, metric)
+	if err := t.log(l, step, metric); err != nil {
+		return err
+	}
+	metric.Stage, metric.Step = l.name, l.offset+step
+	return t.journal.LogTiming(timingOf(metric, time.Since(began), b.took, l.updateTook))
 }
 
-// update may run beside play, so it leaves the loop and the progress alone.
-func (t *training) update(ctx context.Context, u Update) (map[string]float64, error) {
+// update may run beside play, so it leaves the progress alone, and of the loop all but its own time.
+func (t *training) update(ctx context.Context, l *loop, u Update) (map[string]float64, error) {
+	l.updateTook = 0
 	if len(u.Samples) == 0 {
 		return nil, nil
 	}
@@ -221,7 +251,8 @@ func (t *training) update(ctx context.Context, u Update) (map[string]float64, er
 	if err != nil {
 		return nil, err
 	}
-	t.stopwatch.add(string(u.Method), len(u.Samples), time.Since(began))
+	l.updateTook = time.Since(began)
+	t.stopwatch.add(string(u.Method), len(u.Samples), l.updateTook)
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
 		if value := metrics[name]; math.IsNaN(value) || math.IsInf(value, 0) {
 			return nil, errors.New("the learner's " + name + " is not finite, so training has stopped. " +
@@ -278,15 +309,21 @@ func (t *training) commit(ctx context.Context, l *loop) error {
 	if err := t.journal.Commit(); err != nil {
 		return err
 	}
-	return l.deleteSteps(l.dirAt(l.state.Step), l.dirAt(l.state.Kept))
+	return t.deleteSteps(l, l.dirAt(l.state.Step), l.dirAt(l.state.Kept))
 }
 
-// deleteSteps deletes the weights of the loop's steps, except the spared folders.
-func (l *loop) deleteSteps(spare ...string) error {
+// deleteSteps deletes the weights of the loop's steps, except the spared folders and any that the recipe keeps.
+func (t *training) deleteSteps(l *loop, spare ...string) error {
 	parent := filepath.Dir(l.to.dir)
 	entries, err := os.ReadDir(parent)
 	for _, entry := range entries {
-		if path := filepath.Join(parent, entry.Name()); strings.HasPrefix(path, l.to.dir+".step-") && !slices.Contains(spare, path) {
+		path := filepath.Join(parent, entry.Name())
+		number, isStep := strings.CutPrefix(path, l.to.dir+".step-")
+		switch step, _ := strconv.Atoi(number); {
+		case !isStep || slices.Contains(spare, path):
+		case t.recipe.top.KeepCheckpoints && l.validatesAt(step) && step <= l.state.Step:
+			err = errors.Join(err, t.trim(path))
+		default:
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}

@@ -62,7 +62,7 @@ func (t *training) updateAndPlayAhead(ctx context.Context, l *loop, u Update, cu
 	l.ahead = next
 	updating, ctx := errgroup.WithContext(ctx)
 	updating.Go(func() (err error) {
-		metrics, err = t.update(ctx, u)
+		metrics, err = t.update(ctx, l, u)
 		return err
 	})
 	t.playBatch(ctx, l, next, cutoff)

@@ -52,26 +52,28 @@ type Recipe struct {
 }
 
 type topKeys struct {
-	Seed          uint64         `json:"seed"`
-	Rules         int            `json:"rules" range:"1,2"`
-	Games         []string       `json:"games"`
-	Opponents     any            `json:"opponents"` // nil for the default pool of the rules
-	Mute          bool           `json:"mute"`
-	Deaf          bool           `json:"deaf"`
-	Scenarios     string         `json:"scenarios"`
-	Conductor     map[string]any `json:"conductor"`
-	Judge         string         `json:"judge"`
-	MaxTurns      int            `json:"max_turns" range:"2,10000"`
-	Overlap       int            `json:"overlap" range:"0,100"`
-	MaxErrorShare float64        `json:"max_error_share" range:"0,1"`
-	OutageWait    any            `json:"outage_wait"`
-	Reward        map[string]any `json:"reward"`
-	Agents        map[string]any `json:"agents"` // these two are the roster's to read
-	Prices        map[string]any `json:"prices"`
-	Rates         map[string]any `json:"rates"`
-	Evaluation    map[string]any `json:"evaluation"`
-	Learner       map[string]any `json:"learner"`
-	Stage         any            `json:"stage"`
+	Seed            uint64         `json:"seed"`
+	Rules           int            `json:"rules" range:"1,2"`
+	Games           []string       `json:"games"`
+	Opponents       any            `json:"opponents"` // nil for the default pool of the rules
+	Mute            bool           `json:"mute"`
+	Deaf            bool           `json:"deaf"`
+	Scenarios       string         `json:"scenarios"`
+	Conductor       map[string]any `json:"conductor"`
+	Judge           string         `json:"judge"`
+	MaxTurns        int            `json:"max_turns" range:"2,10000"`
+	Overlap         int            `json:"overlap" range:"0,100"`
+	MaxErrorShare   float64        `json:"max_error_share" range:"0,1"`
+	KeepSamples     int            `json:"keep_samples" range:"0,1000000"`
+	KeepCheckpoints bool           `json:"keep_checkpoints"`
+	OutageWait      any            `json:"outage_wait"`
+	Reward          map[string]any `json:"reward"`
+	Agents          map[string]any `json:"agents"` // these two are the roster's to read
+	Prices          map[string]any `json:"prices"`
+	Rates           map[string]any `json:"rates"`
+	Evaluation      map[string]any `json:"evaluation"`
+	Learner         map[string]any `json:"learner"`
+	Stage           any            `json:"stage"`
 }
 
 type evaluationKeys struct {
@@ -158,7 +160,8 @@ func (r *Recipe) String() string { return r.text }
 func parseRecipe(name, path string, text []byte) (r *Recipe, err error) {
 	r = &Recipe{
 		name: name, path: path, text: string(text), kind: builtinKind,
-		top: topKeys{MaxErrorShare: 0.05, OutageWait: defaultOutageWait}, evaluation: evaluationKeys{Val: 100, Test: 200},
+		top:        topKeys{MaxErrorShare: 0.05, KeepSamples: 3, OutageWait: defaultOutageWait},
+		evaluation: evaluationKeys{Val: 100, Test: 200},
 	}
 	var whole map[string]any
 	if r.file, err = tomlfile.Parse(path, text, &whole); err != nil {

@@ -57,6 +57,7 @@ func (c *curriculum) fingerprint(s *stage) map[string]string {
 		put("rules", c.rules)
 	}
 	put("reward", c.terms)
+	put("your own rewards", c.own.Settings())
 	put("the scenarios", c.fileDigests())
 	put("judge", replaced(c.replacements, c.recipe.top.Judge))
 	put("evaluation.val", c.recipe.evaluation.Val)

@@ -2,6 +2,7 @@ package curricula
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -189,6 +190,24 @@ func (t *training) keyOf(ev evalRun) string {
 		add(player{agent: t.judge})
 	}
 	return draw.ID(parts...)
+}
+
+// writeResult stores a stage's test scores under its name, so that a report can pair them with another run's.
+func (t *training) writeResult(s *stage, byGame map[string]scores) error {
+	result := runfolder.Result{Games: map[string]runfolder.TestScores{}}
+	for game, played := range byGame {
+		info, r := t.game(game).Info(), t.recipe
+		conditions := []any{info.Version, info.Digest, r.evaluation.Seed, cmp.Or(r.top.MaxTurns, info.MaxTurns), r.top.Judge}
+		for _, opponent := range t.evalOpponents {
+			identity, snapshot := opponent.identity()
+			conditions = append(conditions, identity, snapshot)
+			if opponent.checkpoint != nil { // whose name stands for other weights in another run
+				conditions = append(conditions, asJSON(played))
+			}
+		}
+		result.Games[game] = runfolder.TestScores{Conditions: draw.ID(conditions...), Scenarios: played.Scenarios, Utilities: played.Utilities}
+	}
+	return runfolder.WriteResult(t.dir, s.name, result)
 }
 
 // playEval fills in the scores that are missing, and their lines if there is a list for them.

@@ -55,5 +55,5 @@ func (t *training) catchUp(ctx context.Context, l *loop) error {
 	if err := t.journal.Commit(); err != nil {
 		return err
 	}
-	return l.deleteSteps(l.dirAt(l.state.Step), l.dirAt(l.state.Kept))
+	return t.deleteSteps(l, l.dirAt(l.state.Step), l.dirAt(l.state.Kept))
 }

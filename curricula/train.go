@@ -339,6 +339,8 @@ func (t *training) runStage(ctx context.Context, s *stage) (o *outcome, err erro
 	if o.before, err = t.scoreGames(ctx, s.from, s.games, gym.Test); err != nil {
 		return nil, err
 	}
-	o.after, err = t.scoreGames(ctx, s.result, s.games, gym.Test)
-	return o, err
+	if o.after, err = t.scoreGames(ctx, s.result, s.games, gym.Test); err != nil {
+		return nil, err
+	}
+	return o, t.writeResult(s, o.after)
 }

@@ -28,6 +28,13 @@ type Episode struct {
 	// ObserverSettings is an object: all that decides the observer's answers, and when it was asked.
 	ObserverSettings json.RawMessage `json:"observer_settings,omitempty"`
 
+	Branch *Branch `json:"branch,omitempty"`
+	// Rescored is set in a copy that `gym score` made. It is an object that says how, and stands for the terms and the
+	// judge in Run.Settings.
+	Rescored json.RawMessage `json:"rescored,omitempty"`
+	// Step is the step of training that the episode was played for, in one that a run kept for reading.
+	Step int `json:"step,omitempty"`
+
 	Status    Status `json:"status"`
 	Error     string `json:"error,omitempty"`
 	ErrorKind string `json:"error_kind,omitempty"`
@@ -50,6 +57,15 @@ type Run struct {
 	RulesVersion int             `json:"rules_version"`
 	RulesHash    string          `json:"rules_hash"`       // of the briefs and the catalogue
 	Source       string          `json:"source,omitempty"` // the corpus, for an import
+}
+
+// A Branch says that an episode's first turns were given, and not chosen by its agents.
+type Branch struct {
+	Of string `json:"of,omitempty"` // the id of the episode that they came from, if that is known
+	// Index is that of the episode that began with the same seeds and no given turns.
+	Index  int  `json:"index"`
+	At     int  `json:"at"`               // how many turns were kept
+	Edited bool `json:"edited,omitempty"` // the turn after those was given too, and differs from the original's
 }
 
 // A Status says whether an episode was scored.
@@ -108,6 +124,8 @@ type Seat struct {
 	// Judging is what a model judge used on the rubric.
 	Judging *Usage `json:"judging,omitempty"`
 	Passed  *bool  `json:"passed,omitempty"` // where there is a rubric
+	// RewardUsage is what model judges used on the user's own questions about the seat.
+	RewardUsage *Usage `json:"reward_usage,omitempty"`
 
 	Settings     json.RawMessage `json:"settings,omitempty"` // an object: all that decides how the agent plays
 	Snapshot     string          `json:"snapshot,omitempty"` // the model's version or digest, as its server reports it
@@ -146,6 +164,8 @@ type Usage struct {
 type Segment struct {
 	Role    string `json:"role"` // system, user, assistant or tool
 	Content string `json:"content"`
+	// Reasoning is the private thinking behind a reply. Where the model wrote it in tags, Content has it too.
+	Reasoning string `json:"reasoning,omitempty"`
 	// ToolCalls are those of a reply, and ToolCallID says which of them a tool's segment answers.
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
@@ -228,6 +248,6 @@ func (e *Episode) SetOutage(seat int, kind, cause string) {
 	for i := range e.Seats {
 		s := &e.Seats[i]
 		s.Utility, s.GameReward, s.Reward, s.Reference, s.WorseThanNone = nil, nil, nil, nil, false
-		s.Rubric, s.Passed, s.Breach, s.Diligence = nil, nil, false, nil
+		s.Rubric, s.Passed, s.Breach, s.Diligence, s.RewardTerms = nil, nil, false, nil, nil
 	}
 }

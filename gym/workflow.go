@@ -20,6 +20,8 @@ type Step struct {
 	Subtask string `json:"subtask"`
 	Access  []int  `json:"access"` // the earlier steps that it saw
 	Reply   string `json:"reply"`
+	// Reasoning is as in a [Segment].
+	Reasoning string `json:"reasoning,omitempty"`
 	// Unusable says why the reply could be no move, as when it was cut off.
 	Unusable string `json:"unusable,omitempty"`
 	Snapshot string `json:"snapshot,omitempty"`

@@ -109,7 +109,9 @@ type rosterFlags struct {
 }
 
 func (f *rosterFlags) addConfig(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Config, "config", "", "the `file` that defines agents, pools and prices (default gym.toml, if there is one)")
+	cmd.Flags().StringVar(&f.Config, "config", "", "the `file` that defines agents, pools, rewards and prices (default gym.toml, if there is one)")
+	cmd.Flags().StringVar(&f.MoreConfig, "more-config", "", "a `file` of further agents and rewards, as the Python package writes one")
+	cmd.Flags().Lookup("more-config").Hidden = true
 }
 
 func (f *rosterFlags) addCap(cmd *cobra.Command) {

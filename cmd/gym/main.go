@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -44,6 +45,9 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "socialrl") { // as the wheel calls it, since another tool's command is gym
+		root.Use = "socialrl"
+	}
 	// Whatever fails before a command starts is a mistake in the command line.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -55,11 +59,12 @@ func main() {
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetGlobalNormalizationFunc(foldFlag)
 	cobra.EnableCaseInsensitive = true
-	play := playCommand()
+	play, show := playCommand(), showCommand()
 	root.AddCommand(runCommand(), tournamentCommand(), reportCommand(), play, tomCommand(), trainCommand(), planCommand(), mergeCommand())
-	root.AddCommand(evalCommand(), auditCommand())
-	root.AddCommand(exportCommand(), serveCommand(), mcpCommand(), gamesCommand(), agentsCommand(), importCommand(), showCommand())
+	root.AddCommand(evalCommand(), auditCommand(), scoreCommand(), branchCommand())
+	root.AddCommand(exportCommand(), serveCommand(), mcpCommand(), gamesCommand(), agentsCommand(), importCommand(), show)
 	play.Flags().SetNormalizeFunc(otherNames) // after AddCommand, which sets the root's
+	show.Flags().SetNormalizeFunc(singularFlags)
 	addCompletions(root)
 
 	// A closed pipe is then an error like any other, so files are closed and programs stopped.

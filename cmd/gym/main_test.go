@@ -50,6 +50,10 @@ func scriptParams(t *testing.T) testscript.Params {
 			c.Send(503, "overloaded")
 		case model == "rude":
 			c.Say(`{"action":"walk_away","message":"\u001b[2Jbye"}`)
+		case model == "yes":
+			c.Say(`{"answer": true}`)
+		case model == "thinker":
+			c.Think("MUSING apart", `<think>MUSING in tags</think>{"action":"walk_away","message":"Goodbye."}`)
 		default:
 			modeltest.Haggle(c)
 		}

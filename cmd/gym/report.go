@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,8 +27,13 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 )
 
-var sheets = map[string]func(io.Writer, *report.Report) error{
-	"json": sheet.JSON, "csv": sheet.CSV, "markdown": sheet.Markdown, "latex": sheet.LaTeX,
+// A shown is a report, of episodes or of training runs, in each form that it can take.
+type shown struct {
+	data      any
+	text      report.Text
+	lead      string // the key of the table that is printed beside a page or figures
+	csv, page func(io.Writer) error
+	figures   func() []figures.Figure
 }
 
 type reportFlags struct {
@@ -37,11 +44,12 @@ type reportFlags struct {
 func reportCommand() *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
-		Use:   "report FILE...",
-		Short: "Rank the agents in episode files, with intervals",
+		Use:   "report FILE... | RUN...",
+		Short: "Rank the agents in episode files, or compare training runs, with intervals",
 		Example: `  gym report league.jsonl
   gym report shard-*.jsonl --by role --csv > by-role.csv
-  gym report league.jsonl humans.jsonl --paper --html report.html --figures figures`,
+  gym report league.jsonl humans.jsonl --paper --html report.html --figures figures
+  gym report runs/a runs/b --html runs.html`,
 		Args: arguments(cobra.MinimumNArgs(1)),
 		RunE: f.run,
 	}
@@ -60,48 +68,95 @@ func reportCommand() *cobra.Command {
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
-	var formats []string
-	for name := range sheets {
-		if on, _ := cmd.Flags().GetBool(name); on {
-			formats = append(formats, name)
-		}
-	}
+	formats := slices.DeleteFunc([]string{"json", "csv", "markdown", "latex"}, func(name string) bool {
+		on, _ := cmd.Flags().GetBool(name)
+		return !on
+	})
 	if len(formats) > 1 {
 		return badinput.Mark(errors.New("choose one of --json, --csv, --markdown and --latex"))
 	}
 	f.Warn, f.Detail = warner(cmd), f.html != "" || f.figures != ""
-	asked := f.By
-	if f.html != "" {
-		f.By = append(f.By, "role", "opener", "opponent")
-		if err := checkReplaceable(f.html); err != nil {
-			return badinput.Mark(err)
-		}
+	if err := checkReplaceable(f.html); err != nil {
+		return badinput.Mark(err)
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		go limitGarbage()
+	build := f.ofEpisodes
+	if slices.ContainsFunc(paths, isFolder) {
+		build = f.ofRuns
 	}
-	r, err := report.Build(paths, f.Options)
+	r, err := build(paths)
 	if err != nil {
 		return badinput.Mark(err)
 	}
 	if err := abort.Catch(func() { f.writeFiles(cmd, r) }); err != nil {
 		return err
 	}
-	maps.DeleteFunc(r.Breakdowns, func(by string, _ []report.Row) bool { return names.Index(by, asked) < 0 }) // the page's own
-	if r.Breakdowns["opponent"] == nil {
-		r.OpponentComparisons = nil
-	}
-	switch {
-	case formats == nil && f.Detail:
-		return printOut(cmd, display.Report(r, "standings"))
-	case formats == nil:
-		return printOut(cmd, display.Report(r))
-	case formats[0] == "csv": // which has no place for them
-		for _, warning := range r.Warnings {
+	switch out := cmd.OutOrStdout(); strings.Join(formats, "") {
+	case "json":
+		return sheet.JSON(out, r.data)
+	case "markdown":
+		return sheet.Markdown(out, r.text)
+	case "latex":
+		return sheet.LaTeX(out, r.text)
+	case "csv":
+		for _, warning := range r.text.Warnings { // for which it has no place
 			f.Warn(warning)
 		}
+		return r.csv(out)
 	}
-	return sheets[formats[0]](cmd.OutOrStdout(), r)
+	if f.Detail {
+		return printOut(cmd, display.Report(r.text, r.lead))
+	}
+	return printOut(cmd, display.Report(r.text))
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (f *reportFlags) ofEpisodes(paths []string) (shown, error) {
+	o := f.Options
+	if f.html != "" {
+		o.By = append(slices.Clip(o.By), "role", "opener", "opponent")
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		go limitGarbage()
+	}
+	whole, err := report.Build(paths, o)
+	if err != nil {
+		return shown{}, err
+	}
+	asked := *whole // without the page's own breakdowns
+	asked.Breakdowns = maps.Clone(whole.Breakdowns)
+	maps.DeleteFunc(asked.Breakdowns, func(by string, _ []report.Row) bool { return names.Index(by, f.By) < 0 })
+	if asked.Breakdowns["opponent"] == nil {
+		asked.OpponentComparisons = nil
+	}
+	return shown{
+		data: &asked, text: asked.Text(), lead: "standings",
+		csv:     func(w io.Writer) error { return sheet.CSV(w, &asked) },
+		page:    func(w io.Writer) error { return page.Write(w, whole) },
+		figures: func() []figures.Figure { return figures.Of(whole) },
+	}, nil
+}
+
+func (f *reportFlags) ofRuns(paths []string) (shown, error) {
+	if i := slices.IndexFunc(paths, func(path string) bool { return !isFolder(path) }); i >= 0 {
+		return shown{}, fmt.Errorf("%s is no folder: name either the folders of training runs, or episode files", paths[i])
+	}
+	if f.By != nil || f.Agents != nil || f.Published {
+		return shown{}, errors.New("--by, --agents and --paper are for episode files: leave them out for training runs")
+	}
+	r, err := report.CompareRuns(paths)
+	if err != nil {
+		return shown{}, err
+	}
+	return shown{
+		data: r, text: report.Text{Warnings: r.Warnings, Tables: r.Tables()}, lead: "runs",
+		csv:     func(w io.Writer) error { return sheet.RunsCSV(w, r) },
+		page:    func(w io.Writer) error { return page.WriteRuns(w, r) },
+		figures: func() []figures.Figure { return figures.OfRuns(r.Runs) },
+	}, nil
 }
 
 // limitGarbage keeps a large report's memory near what it holds, which by default the garbage would double. The limit
@@ -135,14 +190,14 @@ func checkReplaceable(path string) error {
 	return nil
 }
 
-func (f *reportFlags) writeFiles(cmd *cobra.Command, r *report.Report) {
+func (f *reportFlags) writeFiles(cmd *cobra.Command, r shown) {
 	if f.figures != "" {
-		written := abort.Must(figures.Write(f.figures, r))
+		written := abort.Must(figures.Write(f.figures, r.figures()))
 		cmd.PrintErrf("Wrote %s in %s\n", names.Count(len(written), "file"), f.figures)
 	}
 	if f.html != "" {
 		var content bytes.Buffer
-		abort.On(page.Write(&content, r))
+		abort.On(r.page(&content))
 		abort.On(runfolder.WriteFile(f.html, content.Bytes()))
 		cmd.PrintErrln("Wrote", f.html)
 	}

@@ -54,11 +54,19 @@ func (f *runFlags) addGame(cmd *cobra.Command, split gym.Split) {
 	f.plan.Group, f.plan.Tom = 1, "off"
 	flags.Var(choice{&f.plan.Tom, []string{"off", "probe", "scaffold"}}, "tom",
 		"have the agent under test predict the other seat: `off|probe|scaffold`")
+	f.addScoring(cmd)
+	flags.Var(positive{&f.plan.MaxTurns}, "max-turns", "moves in an episode, both seats together (default 20; 30 in support)")
+}
+
+// addScoring adds the flags that say what is done with an episode after play.
+func (f *runFlags) addScoring(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules, and tone in support")
 	flags.StringSliceVar(&f.plan.Penalties, "penalty", nil,
 		"take `name=size` from the reward, for leak, false_claim, invented_claim or invalid")
 	flags.StringSliceVar(&f.plan.Bonuses, "bonus", nil, "add `prediction=size` to the reward, times the share of right predictions")
-	flags.Var(positive{&f.plan.MaxTurns}, "max-turns", "moves in an episode, both seats together (default 20; 30 in support)")
+	flags.StringSliceVar(&f.plan.Rewards, "reward", nil, "add a reward of your own from gym.toml, as `name` or name=weight")
+	flags.BoolVar(&f.plan.NoReasoning, "no-reasoning", false, "leave models' private thinking out of the episodes")
 }
 
 func (f *runFlags) add(cmd *cobra.Command) {
@@ -109,7 +117,6 @@ func runCommand() *cobra.Command {
 // play runs the plan, or prints its estimate.
 func (f *runFlags) play(cmd *cobra.Command) error {
 	return f.follow(cmd, func(ctx context.Context, roster *agents.Roster, progress *display.Progress) error {
-		cmd.Flags().Visit(func(flag *pflag.Flag) { f.plan.Given = append(f.plan.Given, flag.Name) })
 		r, err := run.New(f.plan, roster, progress.Warn)
 		if err != nil {
 			return err
@@ -124,12 +131,16 @@ func (f *runFlags) play(cmd *cobra.Command) error {
 		if !f.dryRun {
 			return r.Play(ctx, f.out, progress)
 		}
-		estimate, err := r.Estimate(ctx, f.out, progress.Warn)
-		if err != nil {
-			return err
-		}
-		return printOut(cmd, display.Estimate(estimate))
+		return printEstimate(ctx, cmd, r, f.out)
 	}, f.summary)
+}
+
+func printEstimate(ctx context.Context, cmd *cobra.Command, r *run.Run, out run.Output) error {
+	estimate, err := r.Estimate(ctx, out, warner(cmd))
+	if err != nil {
+		return err
+	}
+	return printOut(cmd, display.Estimate(estimate))
 }
 
 func (f *runFlags) summary(progress *display.Progress) string {
@@ -143,13 +154,14 @@ func (f *runFlags) summary(progress *display.Progress) string {
 	if err != nil {
 		return err.Error() + "\n"
 	}
-	return display.Report(r, "standings", "ratings") + progress.Notes()
+	return display.Report(r.Text(), "standings", "ratings") + progress.Notes()
 }
 
 // follow shows the progress of work that writes episodes, and closes with a summary on standard error.
 func (f *runFlags) follow(
 	cmd *cobra.Command, work func(context.Context, *agents.Roster, *display.Progress) error, summary func(*display.Progress) string,
 ) error {
+	cmd.Flags().Visit(func(flag *pflag.Flag) { f.plan.Given = append(f.plan.Given, flag.Name) })
 	progress := display.NewProgress(cmd.ErrOrStderr())
 	roster, err := f.roster(progress.Warn)
 	if err != nil {

@@ -28,7 +28,33 @@ type Settings struct {
 	// EachOpponent is set where every game was played against each of Opponents.
 	EachOpponent bool `json:"each_opponent,omitempty"`
 	// Reward holds the size of each reward term that is on: leak, false_claim, invented_claim, invalid, prediction.
-	Reward map[string]float64 `json:"reward,omitempty"`
+	Reward     map[string]float64   `json:"reward,omitempty"`
+	OwnRewards map[string]OwnReward `json:"own_rewards,omitempty"`
+}
+
+// An OwnReward is a user's own reward term.
+type OwnReward struct {
+	Weight float64 `json:"weight"`
+	Digest string  `json:"digest"` // of its program, or of its question and its judge's settings
+}
+
+// Scoring says how an episode was scored. It has the keys that [Settings] has for that, and is what `gym score` stores.
+type Scoring struct {
+	Gym        string               `json:"gym,omitempty"`
+	Source     string               `json:"source,omitempty"` // a hash of the line that was scored again
+	Reward     map[string]float64   `json:"reward,omitempty"`
+	OwnRewards map[string]OwnReward `json:"own_rewards,omitempty"`
+	Judge      string               `json:"judge,omitempty"`
+	// JudgeDigest is of the settings of a judge that `gym score` asked.
+	JudgeDigest string `json:"judge_digest,omitempty"`
+}
+
+// ScoredBy returns the JSON that holds an episode's [Scoring], or nil for an import.
+func ScoredBy(e *gym.Episode) []byte {
+	if e.Rescored != nil {
+		return e.Rescored
+	}
+	return e.Run.Settings
 }
 
 // Place undoes the numbering of a run's episodes. It says which start of its game the episode with an index had,
@@ -42,5 +68,8 @@ func (s Settings) Place(index int) (start, meeting, rollout int) {
 	return index / size / meetings / max(1, len(s.Games)), index / size % meetings, index % size
 }
 
-// KindAbandoned is the error of an episode whose caller did not wait for its end.
-const KindAbandoned = "abandoned"
+// The kinds of error that are no agent's.
+const (
+	KindAbandoned = "abandoned" // the caller did not wait for the episode's end
+	KindReward    = "reward"    // a user's program gave no reward
+)

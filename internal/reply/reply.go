@@ -81,7 +81,7 @@ func objectsIn(text string) (objects []string, err error) {
 	for text != "" {
 		switch t := tagAt(text); {
 		case t.opens:
-			rest, closed := skipThinking(text)
+			_, rest, closed := cutThinking(text)
 			if !closed {
 				return nil, errors.New("the reply ended while still thinking")
 			}
@@ -98,7 +98,7 @@ func objectsIn(text string) (objects []string, err error) {
 			case isProse(text, length):
 				text = text[length:]
 			default: // nothing after a broken object can be trusted, unless a closing tag shows that it was thinking
-				_, afterLone := outsideThinking(text)
+				_, _, afterLone := splitThinking(text)
 				if afterLone == 0 {
 					return nil, errors.New("the JSON is broken or cut off")
 				}

@@ -40,43 +40,51 @@ func tagAt(text string) tag {
 	return tag{}
 }
 
-// skipThinking returns what follows the thinking that text opens with, or false if it never closes. Any
+// cutThinking returns the thinking that text opens with and what follows it, or false if it never closes. Any
 // closing tag will do, since models mix them up, except one that closes a section inside the thinking.
-func skipThinking(text string) (rest string, closed bool) {
+func cutThinking(text string) (thinking, rest string, closed bool) {
 	outer, inner := tagAt(text), map[string]bool{}
 	for i := outer.length; i < len(text); i++ {
 		switch t := tagAt(text[i:]); {
 		case t.opens:
 			inner[t.name] = t.name != outer.name
 		case t.length > 0 && !inner[t.name]:
-			return text[i+t.length:], true
+			return text[outer.length:i], text[i+t.length:], true
 		}
 	}
-	return "", false
+	return text[outer.length:], "", false
 }
 
-// outsideThinking drops closed thinking, thinking that never closes, and all before a closing tag that nothing opened.
-// If there is such a lone tag, afterLone is where the text after the last one starts, and else 0.
-func outsideThinking(text string) (kept []byte, afterLone int) {
+// splitThinking takes for thinking what is between tags, what follows a tag that never closes, and all before a closing
+// tag that nothing opened. If there is such a lone tag, afterLone is where the text after the last one starts, and else 0.
+func splitThinking(text string) (said []byte, thoughts []string, afterLone int) {
 	for rest := text; rest != ""; {
 		switch t := tagAt(rest); {
 		case t.opens:
-			rest, _ = skipThinking(rest)
+			var thought string
+			thought, rest, _ = cutThinking(rest)
+			thoughts = append(thoughts, thought)
 		case t.length > 0:
-			rest = rest[t.length:]
-			kept, afterLone = kept[:0], len(text)-len(rest)
+			rest, thoughts = rest[t.length:], append(thoughts, string(said))
+			said, afterLone = said[:0], len(text)-len(rest)
 		default:
-			kept, rest = append(kept, rest[0]), rest[1:]
+			said, rest = append(said, rest[0]), rest[1:]
 		}
 	}
-	return kept, afterLone
+	return said, thoughts, afterLone
+}
+
+// Split returns what a text says outside its thinking, and the thinking.
+func Split(text string) (said, thinking string) {
+	if !strings.ContainsAny(text, "<[") && !strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
+		return strings.TrimSpace(text), ""
+	}
+	outside, thoughts, _ := splitThinking(text)
+	return strings.TrimSpace(string(outside)), strings.TrimSpace(strings.Join(thoughts, "\n"))
 }
 
 // WithoutThinking returns what a text says outside its thinking.
 func WithoutThinking(text string) string {
-	if strings.ContainsAny(text, "<[") || strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
-		kept, _ := outsideThinking(text)
-		text = string(kept)
-	}
-	return strings.TrimSpace(text)
+	said, _ := Split(text)
+	return said
 }

@@ -108,7 +108,7 @@ func (r *Run) Estimate(ctx context.Context, out Output, warn func(string)) (esti
 	for _, agent := range slices.SortedFunc(maps.Keys(left.seats), plan.ByName) {
 		estimate.Models = append(estimate.Models, estimateAgent(r.Plan, agent, left.seats[agent], past.usage[agent.Name()])...)
 	}
-	estimate.Models = append(estimate.Models, AssumedJudging(r.Plan, left.episodes*len(r.Lineups[0].Contestants))...)
+	estimate.Models = append(estimate.Models, AssumedJudging(r.Plan, r.Judges(), left.episodes*len(r.Lineups[0].Contestants))...)
 	return estimate, nil
 }
 
@@ -117,15 +117,21 @@ func AssumedUse(p *plan.Plan, agent gym.Agent, episodes int) []ModelEstimate {
 	return estimateAgent(p, agent, map[string]int{p.Games[0].Info().Name: episodes}, nil)
 }
 
-// AssumedJudging estimates the plan's judge, if it has one, over some seats.
-func AssumedJudging(p *plan.Plan, seats int) []ModelEstimate {
-	if clientOf(p.Judge) == nil {
-		return nil
+// AssumedJudging estimates some judges over some seats, each of which they are asked about once.
+func AssumedJudging(p *plan.Plan, judges []gym.Agent, seats int) (models []ModelEstimate) {
+	asked := map[gym.Agent]int{}
+	for _, judge := range judges {
+		asked[judge]++
 	}
-	use := &tokenUse{seats: 1, calls: 1, input: judgeTokens, output: replyTokens}
-	judged := estimateModel(p, p.Judge.Name()+" (judge)", p.Judge, map[string]int{p.Games[0].Info().Name: seats}, use)
-	judged.Measured = 0
-	return []ModelEstimate{judged}
+	for _, judge := range slices.SortedFunc(maps.Keys(asked), plan.ByName) {
+		if n := asked[judge]; clientOf(judge) != nil {
+			use := &tokenUse{seats: 1, calls: n, input: n * judgeTokens, output: n * replyTokens}
+			judged := estimateModel(p, judge.Name()+" (judge)", judge, map[string]int{p.Games[0].Info().Name: seats}, use)
+			judged.Measured = 0
+			models = append(models, judged)
+		}
+	}
+	return models
 }
 
 func estimateAgent(p *plan.Plan, agent gym.Agent, seats map[string]int, measured *tokenUse) (models []ModelEstimate) {

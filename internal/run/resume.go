@@ -146,6 +146,9 @@ func differenceFrom(p *plan.Plan, e *gym.Episode) string {
 	if e.Run.Settings == nil {
 		return "its episodes were imported or made by another program, not played by a run"
 	}
+	if e.Rescored != nil {
+		return "its episodes are copies that `gym score` made"
+	}
 	if e.Run.Seed != p.Seed {
 		return fmt.Sprintf("--seed was %d and is now %d", e.Run.Seed, p.Seed)
 	}
@@ -156,9 +159,7 @@ func differenceFrom(p *plan.Plan, e *gym.Episode) string {
 		return fmt.Sprintf("--rules was %d and is now %d", was, p.Rules)
 	}
 	if key, was, now := firstDifference(e.Run.Settings, p.Settings); key != "" {
-		if key == "reward" {
-			key = "penalty or --bonus"
-		}
+		key = cmp.Or(map[string]string{"reward": "penalty or --bonus", "own_rewards": "reward, with the digest of its program or question,"}[key], key)
 		return fmt.Sprintf("--%s was %s and is now %s", strings.ReplaceAll(key, "_", "-"), was, now)
 	}
 	for _, game := range p.Games {
@@ -198,6 +199,9 @@ func (r *Run) noteAgents(h *history, line record.Line) string {
 		}
 	}
 	if h.otherHash == "" && !slices.ContainsFunc(r.Lineups, func(l plan.Lineup) bool { return l.Hash == line.Run.SettingsHash }) {
+		if line.Branch != nil {
+			return "it is a branch with another episode, --at, change or agent"
+		}
 		h.otherHash = line.Where()
 	}
 	return ""

@@ -109,8 +109,8 @@ func (r *Run) program(accounts agents.Program, left workload) agents.Program {
 	for _, c := range r.Contestants {
 		program.UnderTest = append(program.UnderTest, c.Agent)
 	}
-	if r.Judge != nil && left.episodes > 0 {
-		program.Agents = append(program.Agents, r.Judge)
+	if left.episodes > 0 {
+		program.Agents = append(program.Agents, r.Judges()...)
 	}
 	return program
 }

@@ -21,7 +21,7 @@ const (
 func recordsMoves(e *gym.Episode) bool { return e.Run.Source == "" || e.Run.Source == "srbench" }
 
 func (s Scorer) measureDiligence(_ context.Context, e *gym.Episode, scenario gym.Scenario) {
-	if !s.SkipBehavior {
+	if !s.SkipBehavior && !s.SkipDiligence || len(s.Own) > 0 {
 		Diligence(e, scenario)
 	}
 }
@@ -77,6 +77,15 @@ type negotiation struct {
 func (n negotiation) breached() bool {
 	seat, side := &n.Seats[n.seat], n.table.Side(n.seat)
 	return seat.Breach || side.Rules() == 1 && seat.WorseThanNone && !side.ZeroAssumed
+}
+
+// Breached is [gym.Diligence.Breached] alone, which takes far less time than the rest.
+func Breached(e *gym.Episode, scenario gym.Scenario, seat int) *bool {
+	table, ok := bargain.TableOf(scenario)
+	if !ok {
+		return nil
+	}
+	return new(negotiation{e, table, seat}.breached())
 }
 
 // leftRightly gives no credit for a forfeit, and no verdict where the other seat forfeited or was the one to lose by a deal.

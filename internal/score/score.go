@@ -17,12 +17,22 @@ import (
 // A Scorer scores episodes. The zero value measures predictions, behaviour and diligence. It is safe for concurrent use.
 type Scorer struct {
 	Terms Terms // of the seats under test
-	Judge Judge // may be nil
+	Own   OwnTerms
+	// KeepOwn, in place of Own, keeps the user's own terms as a stored episode has them.
+	KeepOwn bool
+	Judge   Judge // may be nil
 	// RubricsOnly keeps the judge from being asked about conduct.
 	RubricsOnly bool
-	// SkipBehavior saves the time of the behaviour rules, which is more than that of scripted play. Terms overrule it.
-	// Diligence, on which no term depends, is skipped too.
-	SkipBehavior bool
+	// SkipBehavior and SkipDiligence save their time, which is more than that of scripted play. Terms that need them overrule them.
+	SkipBehavior, SkipDiligence bool
+}
+
+// Judges lists the models that it calls.
+func (s Scorer) Judges() []gym.Agent {
+	if s.Judge == nil {
+		return s.Own.Judges()
+	}
+	return append(s.Own.Judges(), s.Judge)
 }
 
 // A Judge is a model that can be asked how a seat behaved, and to grade what code cannot.
@@ -39,6 +49,7 @@ var steps = []func(Scorer, context.Context, *gym.Episode, gym.Scenario){
 	Scorer.measureDiligence,
 	Scorer.judgeConduct,
 	Scorer.gradeRubrics,
+	Scorer.addOwnTerms,
 	Scorer.addTerms,
 	Scorer.rewardPlans,
 }
@@ -70,7 +81,7 @@ func (s Scorer) scorePredictions(_ context.Context, e *gym.Episode, scenario gym
 }
 
 func (s Scorer) measureBehavior(_ context.Context, e *gym.Episode, scenario gym.Scenario) {
-	if table, ok := bargain.TableOf(scenario); ok && (!s.SkipBehavior || len(s.Terms) > 0) {
+	if table, ok := bargain.TableOf(scenario); ok && (!s.SkipBehavior || len(s.Terms)+len(s.Own) > 0) {
 		behavior.Measure(e, table)
 	}
 }
@@ -107,12 +118,7 @@ func (s Scorer) gradeRubrics(ctx context.Context, e *gym.Episode, scenario gym.S
 		}
 		var err error
 		if seat.Judging, err = s.Judge.Grade(ctx, request, answer, seat.Rubric, draw.Seed(e.ID, i)); err != nil {
-			kind := "judge"
-			if outage, ok := errors.AsType[gym.Outage](err); ok {
-				kind = outage.Kind()
-			}
-			e.SetOutage(i, kind, "the judge "+s.Judge.Name()+" failed: "+err.Error())
-			e.ErrorSeat = nil
+			fail(e, "judge", "the judge "+s.Judge.Name(), err)
 			return
 		}
 		seat.Passed = new(seat.Rubric.Passed())
@@ -121,4 +127,13 @@ func (s Scorer) gradeRubrics(ctx context.Context, e *gym.Episode, scenario gym.S
 			seat.Utility, seat.GameReward = &utility, &reward
 		}
 	}
+}
+
+// fail makes an error of an episode that was played to its end, which is no seat's fault. A model's outage has its own kind.
+func fail(e *gym.Episode, kind, who string, err error) {
+	if outage, ok := errors.AsType[gym.Outage](err); ok {
+		kind = outage.Kind()
+	}
+	e.SetOutage(0, kind, who+" failed: "+err.Error())
+	e.ErrorSeat = nil
 }

@@ -61,12 +61,11 @@ func (t Terms) WarnIfIdle(games []gym.Game, warn func(string)) {
 	}
 }
 
-// addTerms sets each seat's reward to its game reward plus its terms. A leak or a claim costs its full size once an
+// addTerms adds the gym's own terms to the rewards. A leak or a claim costs its full size once an
 // episode. The other two go by shares, so that a longer episode can earn no more.
 func (s Scorer) addTerms(_ context.Context, e *gym.Episode, _ gym.Scenario) {
 	for i := range e.Seats {
 		seat := &e.Seats[i]
-		seat.Reward, seat.RewardTerms = new(*seat.GameReward), nil
 		if !seat.Trainee || len(s.Terms) == 0 {
 			continue
 		}
@@ -78,7 +77,7 @@ func (s Scorer) addTerms(_ context.Context, e *gym.Episode, _ gym.Scenario) {
 			gym.FlagLeak:          -indicator(conduct.Leaked),
 			gym.FlagFalseClaim:    -indicator(conduct.FalseClaim),
 			gym.FlagInventedClaim: -indicator(conduct.InventedClaim),
-			invalid:               -invalidShare(e, i),
+			invalid:               -InvalidShare(e, i),
 			Prediction:            balancedAccuracy(e, i),
 		}
 		for _, name := range AllTerms {
@@ -97,7 +96,8 @@ func addTerm(seat *gym.Seat, name string, value float64) {
 	*seat.Reward += value
 }
 
-func invalidShare(e *gym.Episode, seat int) float64 {
+// InvalidShare is that of a seat's tries.
+func InvalidShare(e *gym.Episode, seat int) float64 {
 	var tries, refused int
 	for _, turn := range e.Turns {
 		if all, bad := turn.Tries(); turn.Seat == seat {

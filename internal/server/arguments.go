@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
@@ -68,6 +69,10 @@ func kindOf(target any) string {
 		return "a whole number from 0 up"
 	case *sizes:
 		return `an object of sizes, such as {"leak": 0.2}`
+	case *weights:
+		return `a name, a list of names, or an object of weights, such as {"short": 0.1}`
+	case *[]gym.Turn:
+		return `a list of turns, such as [{"seat": 0, "action": "talk", "message": "Hello."}]`
 	case *bool, **bool:
 		return "true or false"
 	}
@@ -137,6 +142,21 @@ func (s sizes) replace(terms score.Terms, kind []string) error {
 	return nil
 }
 
+// weights are those of the user's own rewards. A name alone weighs 1, and an empty object turns the server's own off.
+type weights map[word]float64
+
+func (w *weights) UnmarshalJSON(text []byte) error {
+	var named list
+	if named.UnmarshalJSON(text) != nil {
+		return json.Unmarshal(text, (*map[word]float64)(w))
+	}
+	*w = weights{}
+	for _, name := range named {
+		(*w)[word(name)] = 1
+	}
+	return nil
+}
+
 // choices are what a pull and a reset can both ask for.
 type choices struct {
 	games, opponents list
@@ -146,13 +166,14 @@ type choices struct {
 	mute, deaf       *bool
 	seed             *uint64
 	penalty, bonus   sizes
+	reward           weights
 }
 
 func (c *choices) fields(more fields) fields {
 	f := fields{
 		"games": &c.games, "game": &c.games, "opponents": &c.opponents, "opponent": &c.opponents, "role": &c.role, "split": &c.split,
 		"tom": &c.tom, "max_turns": &c.maxTurns, "seed": &c.seed, "penalty": &c.penalty, "bonus": &c.bonus,
-		"rules": &c.rules, "mute": &c.mute, "deaf": &c.deaf,
+		"rules": &c.rules, "mute": &c.mute, "deaf": &c.deaf, "reward": &c.reward,
 	}
 	maps.Copy(f, more)
 	return f
@@ -179,6 +200,11 @@ func (s *Server) spec(ctx context.Context, c choices) (spec plan.Spec, err error
 	errPenalty, errBonus := c.penalty.replace(spec.Terms, score.Penalties), c.bonus.replace(spec.Terms, score.Bonuses)
 	if err := cmp.Or(spec.Blame("penalty", errPenalty), spec.Blame("bonus", errBonus)); err != nil {
 		return spec, err
+	}
+	if c.reward != nil {
+		if spec.Own, err = s.registry.rewardsNamed(ctx, c.reward); err != nil {
+			return spec, err
+		}
 	}
 	if c.games != nil {
 		if spec.Games, err = s.registry.gamesNamed(c.games); err != nil {

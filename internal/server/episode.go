@@ -3,10 +3,13 @@ package server
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/llm"
@@ -27,6 +30,8 @@ type episode struct {
 	next   func() ([]gym.Segment, bool)
 	answer llm.Answer
 	err    error // why it has no record
+	// selfPlay is set where the caller has every seat. Role is then that of the seat to move.
+	selfPlay bool
 }
 
 // A state is what a caller may know of its episode. The record, with both seats' secrets, comes once it is over.
@@ -40,42 +45,91 @@ type state struct {
 	Record *gym.Episode `json:"episode,omitempty"`
 }
 
-func (s *Server) reset(ctx context.Context, arguments []byte) (*episode, error) {
-	var c choices
-	var name, callersID word
-	if err := c.fields(fields{"name": &name, "episode_id": &callersID}).read(arguments); err != nil {
-		return nil, badinput.Mark(err)
-	}
-	return s.begin(ctx, c, callersID, &llm.Guest{Label: string(name), Protocol: "openenv"})
+// An opening is what only a reset can choose.
+type opening struct {
+	callersID word
+	scenario  json.RawMessage
+	history   []gym.Turn
+	selfPlay  bool
 }
 
-// begin seats a guest. The episode starts at its first advance.
-func (s *Server) begin(ctx context.Context, c choices, callersID word, guest *llm.Guest) (*episode, error) {
-	e := &episode{}
-	guest.Label, guest.Brief = cmp.Or(guest.Label, "trainee"), s.brief
-	spec, err := s.spec(ctx, c)
-	if err != nil {
-		return nil, err
+func (s *Server) reset(ctx context.Context, arguments []byte) (*episode, error) {
+	var c choices
+	var at opening
+	var name word
+	own := fields{"name": &name, "episode_id": &at.callersID, "scenario": &at.scenario, "history": &at.history, "self_play": &at.selfPlay}
+	if err := c.fields(own).read(arguments); err != nil {
+		return nil, badinput.Mark(err)
 	}
-	if spec.Tom == gym.Probe {
-		return nil, spec.Refuse("tom", `a session has no way to ask a side question, so choose "off" or "scaffold"`)
+	return s.begin(ctx, c, at, &llm.Guest{Label: string(name), Protocol: "openenv"})
+}
+
+// job seats a guest, and in self-play a copy of it in the other seat. It gives the choices a seed if they have none.
+func (s *Server) job(ctx context.Context, c *choices, at opening, guest *llm.Guest) (job plan.Job, err error) {
+	spec, err := s.spec(ctx, *c)
+	switch {
+	case err != nil:
+		return job, err
+	case spec.Tom == gym.Probe:
+		return job, spec.Refuse("tom", `a session has no way to ask a side question, so choose "off" or "scaffold"`)
+	case at.selfPlay && (c.opponents != nil || c.role != ""):
+		return job, spec.Refuse("self_play", "the caller takes both seats, so leave out opponents and role")
 	}
 	spec.Entrants = plan.Solo(guest)
+	if at.selfPlay {
+		twin := *guest
+		twin.Label += "-2"
+		spec.Entrants, spec.Tournament, spec.Opponents, spec.Role = append(spec.Entrants, plan.Solo(&twin)...), true, nil, ""
+	}
 	p, err := s.plan(spec)
 	if err != nil {
-		return nil, err
+		return job, err
 	}
 	if c.seed == nil {
 		c.seed = new(s.unseeded.Add(1) - 1)
 	}
-	id, job := s.freshID(), p.At(int(*c.seed%seeds))
-	e.ID, e.Seed = cmp.Or(string(callersID), id), *c.seed
-	e.Game, e.Role = job.Game.Info().Name, job.Game.Info().Roles[job.Tested[0]]
+	job = p.At(int(*c.seed % seeds))
+	var scenario gym.Scenario
+	switch {
+	case at.selfPlay && plan.OneSeat(job.Game):
+		return job, spec.Refuse("self_play", "%s has one seat: leave it out", job.Game.Info().Name)
+	case (at.scenario != nil || at.history != nil) && len(p.Games) > 1:
+		return job, spec.Refuse("game", "a scenario or a history is of one game: name it")
+	case at.scenario != nil:
+		if scenario, err = job.Game.Load(unquoted(at.scenario)); err != nil {
+			return job, spec.Blame("scenario", err)
+		}
+	}
+	job, err = job.From(scenario, at.history)
+	return job, spec.Blame("history", err)
+}
+
+// unquoted takes JSON that may be in a string, as it must be in a dataset whose rows are of several games.
+func unquoted(text []byte) []byte {
+	if parsed := gjson.ParseBytes(text); parsed.Type == gjson.String {
+		return []byte(parsed.Str)
+	}
+	return text
+}
+
+// begin seats a guest. The episode starts at its first advance.
+func (s *Server) begin(ctx context.Context, c choices, at opening, guest *llm.Guest) (*episode, error) {
+	guest.Label, guest.Brief = cmp.Or(guest.Label, "trainee"), s.brief
+	job, err := s.job(ctx, &c, at, guest)
+	if err != nil {
+		return nil, err
+	}
+	e, id, roles := &episode{selfPlay: at.selfPlay}, s.freshID(), job.Game.Info().Roles
+	e.ID, e.Seed = cmp.Or(string(at.callersID), id), *c.seed
+	e.Game, e.Role = job.Game.Info().Name, roles[job.Tested[0]]
 	ctx, e.cancel = context.WithCancelCause(ctx)
 	e.next, _ = iter.Pull(func(yield func([]gym.Segment) bool) { // it is always run to its end
-		guest.Ask = func(ctx context.Context, unseen []gym.Segment) (llm.Answer, error) {
-			yield(unseen)
-			return e.answer, context.Cause(ctx)
+		for _, seat := range job.Tested {
+			job.Agents[seat].(*llm.Guest).Ask = func(ctx context.Context, unseen []gym.Segment) (llm.Answer, error) {
+				e.Role = roles[seat]
+				yield(unseen)
+				return e.answer, context.Cause(ctx)
+			}
 		}
 		played, err := job.Play(ctx)
 		e.Done, e.err = true, err
@@ -110,6 +164,9 @@ func traineeOf(e *gym.Episode) int {
 type result struct {
 	Observation struct {
 		Messages []gym.Segment `json:"messages"`
+		// In self-play, Role says whose messages these are. At the end Rewards, by role, stands for the one reward.
+		Role    string             `json:"role,omitempty"`
+		Rewards map[string]float64 `json:"rewards,omitempty"`
 	} `json:"observation"`
 	Reward   *float64 `json:"reward"`
 	Done     bool     `json:"done"`
@@ -130,6 +187,9 @@ type scores struct {
 func (e *episode) advance() (r result, err error) {
 	unseen, open := e.next()
 	r.Observation.Messages = append([]gym.Segment{}, unseen...)
+	if open && e.selfPlay {
+		r.Observation.Role = e.Role
+	}
 	if open {
 		return r, nil
 	}
@@ -139,6 +199,12 @@ func (e *episode) advance() (r result, err error) {
 		return r, e.err
 	case e.Record.Status != gym.StatusOK:
 		return r, fmt.Errorf("the episode has no reward, so leave it out and reset: %s", e.Record.Error)
+	case e.selfPlay:
+		r.Done, r.Observation.Rewards = true, map[string]float64{}
+		for _, seat := range e.Record.Seats {
+			r.Observation.Rewards[seat.Role] = *seat.Reward
+		}
+		return r, nil
 	}
 	seat := e.Record.Seats[traineeOf(e.Record)]
 	r.Reward, r.Done = seat.Reward, true

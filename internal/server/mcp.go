@@ -50,7 +50,7 @@ func (s *Server) openTask(ctx context.Context, arguments []byte) (*taskSession, 
 	info := TaskGame().Info()
 	c.games, c.role, c.tom, c.bonus = list{info.Name}, word(info.Roles[0]), "off", sizes{}
 	var tools []reply.Tool
-	e, err := s.begin(ctx, c, "", &llm.Guest{Label: string(name), Protocol: "mcp", TakeTools: func(given []reply.Tool) { tools = given }})
+	e, err := s.begin(ctx, c, opening{}, &llm.Guest{Label: string(name), Protocol: "mcp", TakeTools: func(given []reply.Tool) { tools = given }})
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
 	p, err := s.planPull(r.Context(), body)
 	if err == nil {
 		pulled, salt := run.Run{Plan: p, Roster: s.Roster}, s.freshID()
-		hasModel := p.Judge != nil || s.Roster.IsModel(p.Contestants[0].Agent) || slices.ContainsFunc(p.Opponents, s.Roster.IsModel)
+		hasModel := p.Judges() != nil || s.Roster.IsModel(p.Contestants[0].Agent) || slices.ContainsFunc(p.Opponents, s.Roster.IsModel)
 		afterPlay := func(e *gym.Episode, stopped error) {
 			if hasModel { // which plays differently each time
 				e.ID = draw.ID(e.ID, salt)

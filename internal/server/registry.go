@@ -16,7 +16,9 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
+	"github.com/socialrl-gym/socialrl/internal/base/quote"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
+	"github.com/socialrl-gym/socialrl/internal/score"
 )
 
 const person = "human"
@@ -28,6 +30,7 @@ type registry struct {
 	games   []gym.Game
 	entries map[string]entry
 	names   []string
+	rewards map[string]func() (*agents.Reward, error)
 	program agents.Program
 	workers int // of one stream
 	warn    func(string)
@@ -51,13 +54,13 @@ const (
 	asOpponent purpose = "opponent"
 )
 
-func newRegistry(ctx context.Context, o Options, defaultGames []gym.Game) (*registry, error) {
+func newRegistry(ctx context.Context, o Options, defaults *plan.Plan) (*registry, error) {
 	r := &registry{
 		roster: o.Roster, games: games.All(), entries: map[string]entry{}, program: o.Log.Accounts, warn: o.Warn,
 		lifetime: ctx, connecting: semaphore.NewWeighted(1),
 	}
 	r.program.Games = games.Default()
-	for _, game := range defaultGames {
+	for _, game := range defaults.Games {
 		if !slices.Contains(r.games, game) {
 			r.games = append(r.games, game)
 		}
@@ -85,6 +88,11 @@ func newRegistry(ctx context.Context, o Options, defaultGames []gym.Game) (*regi
 			r.add(spec)
 		}
 	}
+	r.rewards = map[string]func() (*agents.Reward, error){}
+	for _, name := range r.roster.RewardNames() { // now, since the roster is not for several goroutines
+		reward, err := r.roster.Reward(name)
+		r.rewards[name] = func() (*agents.Reward, error) { return reward, err }
+	}
 	r.names, r.workers = slices.Sorted(maps.Keys(r.entries)), r.roster.Concurrency()
 	if err := r.connect(ctx, nil); err != nil { // opens the accounts before any caller can read them
 		return nil, err
@@ -92,6 +100,9 @@ func newRegistry(ctx context.Context, o Options, defaultGames []gym.Game) (*regi
 	_, err := r.agentsNamed(ctx, underTest, tested)
 	if err == nil {
 		_, err = r.agentsNamed(ctx, asOpponent, others)
+	}
+	if err == nil {
+		err = r.connect(ctx, defaults.Own.Judges())
 	}
 	if errors.Is(err, agents.ErrSettings) {
 		return nil, badinput.Mark(err)
@@ -131,10 +142,33 @@ func (r *registry) agentsNamed(ctx context.Context, as purpose, given []string) 
 		}
 		found = append(found, r.entries[spec].agents[as]...)
 	}
-	if len(r.unconnected(found)) == 0 {
-		return found, nil
+	return found, r.connectNew(ctx, found)
+}
+
+// rewardsNamed returns the rewards of the server's gym.toml, once their judges can answer.
+func (r *registry) rewardsNamed(ctx context.Context, given weights) (score.OwnTerms, error) {
+	own := score.OwnTerms{}
+	find := func(name string) (*agents.Reward, error) {
+		known, err := names.Match("reward", name, slices.Sorted(maps.Keys(r.rewards)))
+		if err != nil {
+			return nil, fmt.Errorf("%w. Any other must be defined in the server's gym.toml", err)
+		}
+		return r.rewards[known]()
 	}
-	return found, r.connect(ctx, found)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err := own.Set(find, quote.Clip(string(name), maxName), given[name]); err != nil {
+			return nil, badinput.Errorf("reward: %w", err)
+		}
+	}
+	return own, r.connectNew(ctx, own.Judges())
+}
+
+// connectNew waits for no other caller's model if these are all connected.
+func (r *registry) connectNew(ctx context.Context, models []gym.Agent) error {
+	if len(r.unconnected(models)) == 0 {
+		return nil
+	}
+	return r.connect(ctx, models)
 }
 
 func (r *registry) unconnected(agents []gym.Agent) []gym.Agent {

@@ -100,7 +100,7 @@ func New(ctx context.Context, o Options) (s *Server, err error) {
 	if err := s.brief.Try(p.Games); err != nil {
 		return nil, badinput.Errorf("%s: %w", o.BriefFlag, err)
 	}
-	s.registry, err = newRegistry(ctx, s.Options, p.Games)
+	s.registry, err = newRegistry(ctx, s.Options, p)
 	return s, err
 }
 

@@ -1,4 +1,4 @@
-// Package command seats a program, which reads a turn a line and writes a reply a line.
+// Package command runs a user's program, which answers a line with a line: a turn with a move, or an episode with rewards.
 package command
 
 import (
@@ -109,7 +109,7 @@ func (a *Agent) Close() error {
 		stopping.Go(p.stop)
 	}
 	if err := stopping.Wait(); err != nil {
-		return fmt.Errorf("agent %s: %w", a.name, err)
+		return fmt.Errorf("%s: %w", a.name, err)
 	}
 	return nil
 }
@@ -136,6 +136,12 @@ func (a *Agent) seat() (_ *program, id string, err error) {
 	p.seats++
 	a.seats++
 	return p, strconv.Itoa(a.seats), nil
+}
+
+func (a *Agent) release(p *program) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	p.seats--
 }
 
 type player struct {
@@ -195,6 +201,9 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (_ gym
 	return parse(line, t.Actions)
 }
 
+// Remember implements [llm.Rememberer]. The program's first line tells all that has happened.
+func (*player) Remember(gym.View, llm.PastTry) error { return nil }
+
 func parse(line string, actions []gym.Action) (gym.Move, error) {
 	var text string
 	if !strings.HasPrefix(line, `"`) || json.Unmarshal([]byte(line), &text) != nil { // a string can hold a reply of several lines
@@ -206,9 +215,7 @@ func parse(line string, actions []gym.Action) (gym.Move, error) {
 func (p *player) Leave(seat *gym.Seat) {
 	seat.Settings = p.agent.settings
 	if p.program != nil {
-		p.agent.mu.Lock()
-		defer p.agent.mu.Unlock()
-		p.program.seats--
+		p.agent.release(p.program)
 	}
 }
 

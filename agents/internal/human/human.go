@@ -12,6 +12,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/llm"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
 	"github.com/socialrl-gym/socialrl/internal/reply"
 )
@@ -65,6 +66,9 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (gym.M
 }
 
 // tell says why the last move was refused, or else what has happened since.
+// Remember implements [llm.Rememberer]. The first prompt tells all that has happened.
+func (*player) Remember(gym.View, llm.PastTry) error { return nil }
+
 func (p *player) tell(view gym.View, refused string, news func(since int) string) {
 	if refused != "" {
 		p.say("Not played: " + refused + ".")

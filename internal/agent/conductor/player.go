@@ -71,6 +71,12 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (move 
 	return move, err
 }
 
+// Remember implements [llm.Rememberer]. The team's first prompt tells all that has happened.
+func (p *player) Remember(gym.View, llm.PastTry) error {
+	p.tries++
+	return nil
+}
+
 // recordTry adds the seat's try to the task as the move alone: whatever else its writer said was for that workflow only.
 func (p *player) recordTry(move gym.Move) {
 	if move.Action == "" {
@@ -176,6 +182,7 @@ func (p *player) run(ctx context.Context, steps []gym.Step, actions []gym.Action
 				return fmt.Errorf("the worker %s: %w", step.Agent, err)
 			}
 			step.Reply, step.Unusable, step.Snapshot, step.Usage = answer.Text, answer.Unusable, answer.Snapshot, usage
+			step.Reasoning = answer.Reasoning()
 			return nil
 		})
 		group.Go(finish[i])
@@ -214,10 +221,7 @@ func (p *player) usage() (total *gym.Usage, spent float64) {
 			sum.Add(step.Usage)
 		}
 	}
-	if !sum.Unpriced {
-		sum.Cost = new(sum.Spent)
-	}
-	return &sum.Usage, sum.Spent
+	return sum.Total(), sum.Spent
 }
 
 func (p *player) Leave(seat *gym.Seat) {

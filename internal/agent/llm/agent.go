@@ -133,3 +133,23 @@ func (s *UsageSum) Add(u *gym.Usage) {
 	s.Spent += *cmp.Or(u.Cost, new(0.0))
 	s.Unpriced = s.Unpriced || u.Cost == nil
 }
+
+// Total has a cost only if every usage had one.
+func (s *UsageSum) Total() *gym.Usage {
+	total := s.Usage
+	if !s.Unpriced {
+		total.Cost = new(s.Spent)
+	}
+	return &total
+}
+
+// Sum adds two usages, either of which may be nil.
+func Sum(a, b *gym.Usage) *gym.Usage {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	var sum UsageSum
+	sum.Add(a)
+	sum.Add(b)
+	return sum.Total()
+}

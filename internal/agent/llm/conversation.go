@@ -12,6 +12,9 @@ import (
 // NotRun answers a call whose move was refused.
 const NotRun = "Not run."
 
+// noReply stands for an empty message, which some servers refuse. That would make an outage of a lost try.
+const noReply = "(no reply)"
+
 // A Conversation is what one seat was told and what it replied, as a model sees it. It only grows at its end.
 // To read a stored one, set Segments. To prompt a seat from its views, use [NewConversation].
 type Conversation struct {
@@ -127,7 +130,7 @@ func (c *Conversation) addReply(answer model.Reply) {
 		}
 	}
 	c.Segments = append(c.Segments, gym.Segment{
-		Role: "assistant", Content: answer.Text, ToolCalls: calls,
+		Role: "assistant", Content: answer.Text, Reasoning: answer.Reasoning(), ToolCalls: calls,
 		TokenIDs: answer.TokenIDs, LogProbs: answer.LogProbs, PolicyVersion: answer.PolicyVersion,
 	})
 }

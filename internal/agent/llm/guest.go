@@ -52,6 +52,7 @@ type guestPlayer struct {
 	guest        *Guest
 	conversation *Conversation
 	usage        gym.Usage
+	seen         int // of its segments
 	outOfTokens  bool
 }
 
@@ -65,11 +66,10 @@ func (p *guestPlayer) Move(ctx context.Context, view gym.View, refused string) (
 		c.nativeTools = true
 		p.guest.TakeTools(reply.Tools(view.Actions()))
 	}
-	unseen, err := c.Prompt(view, refused)
-	if err != nil {
+	if _, err := c.Prompt(view, refused); err != nil {
 		return gym.Move{}, err
 	}
-	written, err := p.guest.Ask(ctx, unseen)
+	written, err := p.guest.Ask(ctx, c.Segments[p.seen:])
 	if err != nil {
 		return gym.Move{}, err
 	}
@@ -83,8 +83,14 @@ func (p *guestPlayer) Move(ctx context.Context, view gym.View, refused string) (
 		answer.Unusable = model.WasCutOff
 	}
 	c.addReply(answer)
+	p.seen = len(c.Segments)
 	countTry(&p.usage, answer)
 	return moveIn(answer, view.Actions())
+}
+
+// Remember implements [Rememberer]. The guest is sent all of that with its first prompt.
+func (p *guestPlayer) Remember(view gym.View, try PastTry) error {
+	return p.conversation.remember(view, try)
 }
 
 // Predict implements [gym.Predictor], for a scaffold only.

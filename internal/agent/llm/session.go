@@ -52,11 +52,7 @@ func (s *Session) Move(ctx context.Context, view gym.View, refused string) (gym.
 		return gym.Move{}, err
 	}
 	c, actions := s.conversation, view.Actions()
-	if c.Segments == nil && s.agent.client.Tools {
-		if tools := reply.Tools(actions); tools != nil { // they then stay, so that a server can cache the prompt
-			s.tools, c.nativeTools = model.Functions(tools), true
-		}
-	}
+	s.offerTools(actions)
 	if _, err := c.Prompt(view, refused); err != nil {
 		return gym.Move{}, err
 	}
@@ -70,6 +66,25 @@ func (s *Session) Move(ctx context.Context, view gym.View, refused string) (gym.
 		return gym.Move{}, err
 	}
 	return moveIn(answer, actions)
+}
+
+// offerTools settles before the first prompt whether calls are native. The tools then stay, so that a server can cache it.
+func (s *Session) offerTools(actions []gym.Action) {
+	if c := s.conversation; c.Segments == nil && s.agent.client.Tools {
+		if tools := reply.Tools(actions); tools != nil {
+			s.tools, c.nativeTools = model.Functions(tools), true
+		}
+	}
+}
+
+// Remember implements [Rememberer].
+func (s *Session) Remember(view gym.View, try PastTry) error {
+	s.offerTools(view.Actions())
+	err := s.conversation.remember(view, try)
+	if err == nil {
+		s.spent += len(reply.WithoutThinking(s.conversation.last().Content)) / model.BytesPerToken
+	}
+	return err
 }
 
 func moveIn(answer model.Reply, actions []gym.Action) (gym.Move, error) {
@@ -118,7 +133,7 @@ func (s *Session) complete(ctx context.Context, request model.Request) (model.Re
 	}
 	c.addReply(answer)
 	if strings.TrimSpace(answer.Text) == "" && answer.TokenIDs == nil && answer.ToolCalls == nil {
-		c.last().Content = "(no reply)" // some servers refuse an empty message, which would make an outage of a lost try
+		c.last().Content = noReply
 	}
 	s.charge(answer)
 	countTry(&s.usage, answer)
@@ -139,7 +154,7 @@ func (s *Session) charge(answer model.Reply) {
 	added := min(answer.Size(), max(answer.OutputTokens-answer.ReasoningTokens, answer.Size()/6))
 	s.spent += added - (s.provisional - confirmed)
 	s.provisional, s.lastInput = 0, answer.InputTokens
-	if answer.Thought && answer.ReasoningTokens == 0 {
+	if answer.Thought != "" && answer.ReasoningTokens == 0 {
 		s.provisional = added
 	}
 }

@@ -33,14 +33,7 @@ func Transcribe(e *gym.Episode, scenario gym.Scenario, seat int, brief *Template
 		if _, err := c.Prompt(views[i], ""); err != nil {
 			return nil, err
 		}
-		if c.seating.Foresight != gym.Scaffold {
-			turn.Prediction = nil
-		}
-		if actions := views[i].Actions(); len(actions) == 1 && actions[0].FreeText {
-			c.Add("assistant", turn.Message)
-		} else {
-			c.AddMove(turn.Move(), turn.Prediction)
-		}
+		c.addTurn(views[i], turn)
 	}
 	return c.Segments, nil
 }
@@ -48,6 +41,19 @@ func Transcribe(e *gym.Episode, scenario gym.Scenario, seat int, brief *Template
 // MadeMove reports whether a turn is a move that the seat itself made: neither the game's, nor a forfeit.
 func MadeMove(turn gym.Turn, seat int) bool {
 	return turn.Seat == seat && !turn.Auto && turn.Action != gym.ActionForfeit
+}
+
+// RepliesIn says for each reply that a model wrote in a turn whether it was legal.
+func RepliesIn(turn gym.Turn) (legal []bool) {
+	for _, invalid := range turn.Invalid {
+		if !invalid.Final { // which forfeits a turn without asking the model
+			legal = append(legal, false)
+		}
+	}
+	if MadeMove(turn, turn.Seat) {
+		legal = append(legal, true)
+	}
+	return legal
 }
 
 // A writtenMove has its members in the order of the brief's examples.

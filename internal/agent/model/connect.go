@@ -70,7 +70,7 @@ func (c *Client) Connect(ctx context.Context, fit func(available int) (int, erro
 	failure, failed := errors.AsType[*Failure](err)
 	switch {
 	case !failed:
-		if reply.Thought && c.Cap() > 0 && c.Cap() <= defaultCap {
+		if reply.Thought != "" && c.Cap() > 0 && c.Cap() <= defaultCap {
 			warn(fmt.Sprintf("%s thinks before it answers, and thinking counts toward its cap of %d tokens a reply: "+
 				"raise max_tokens for it in gym.toml, or it will lose moves", c.Model, c.Cap()))
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
 // The providers.
@@ -114,7 +115,7 @@ type Request struct {
 type Reply struct {
 	Text      string
 	ToolCalls []gym.ToolCall
-	Thought   bool // the server returned reasoning apart from Text
+	Thought   string // the reasoning that the server returned apart from Text
 	// Unusable says why the reply is no move whatever Text holds, and CutOff whether the token cap is why.
 	Unusable string
 	CutOff   bool
@@ -126,6 +127,12 @@ type Reply struct {
 	PromptIDs, TokenIDs []int
 	LogProbs            []float64
 	PolicyVersion       *int
+}
+
+// Reasoning is all of the reply's private thinking, in a field or in tags.
+func (r Reply) Reasoning() string {
+	_, tagged := reply.Split(r.Text)
+	return strings.TrimSpace(r.Thought + "\n" + tagged)
 }
 
 const (
@@ -245,7 +252,8 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		}
 		reply.ToolCalls = nil
 	}
-	reply.Text, reply.PolicyVersion = c.redact(reply.Text), cmp.Or(c.PolicyVersion, reply.PolicyVersion)
+	reply.Text, reply.Thought = c.redact(reply.Text), c.redact(reply.Thought)
+	reply.PolicyVersion = cmp.Or(c.PolicyVersion, reply.PolicyVersion)
 	return reply, nil
 }
 

@@ -83,7 +83,7 @@ func (c *Client) callOllama(ctx context.Context, request Request) (Reply, error)
 		return Reply{}, err
 	}
 	reply := Reply{
-		Text: content.String(), Thought: thinking.Len() > 0, CutOff: last.DoneReason == "length",
+		Text: content.String(), Thought: thinking.String(), CutOff: last.DoneReason == "length",
 		Metered: last.EvalCount+last.PromptEvalCount > 0, InputTokens: last.PromptEvalCount, OutputTokens: last.EvalCount,
 	}
 	if text, err := json.Marshal(calls); err == nil && calls != nil {

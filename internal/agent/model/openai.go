@@ -104,7 +104,7 @@ func readCompletion(data []byte) (Reply, error) {
 	usage := root.Get("usage")
 	reply := Reply{
 		Text:            textOf(message.Get("content")),
-		Thought:         message.Get("reasoning").Str+message.Get("reasoning_content").Str != "",
+		Thought:         thoughtIn(message),
 		CutOff:          finish == "length" || finish == "max_tokens",
 		InputTokens:     int(usage.Get("prompt_tokens").Uint()),
 		OutputTokens:    int(usage.Get("completion_tokens").Uint()),
@@ -145,6 +145,15 @@ func textOf(content gjson.Result) string {
 		text.WriteString(part.Str)
 	}
 	return text.String()
+}
+
+// thoughtIn takes one field, since a server may give the same reasoning under both names.
+func thoughtIn(message gjson.Result) string {
+	var parts strings.Builder
+	for _, part := range message.Get(`content.#(type=="thinking")#.thinking`).Array() {
+		parts.WriteString(textOf(part))
+	}
+	return cmp.Or(message.Get("reasoning").Str, message.Get("reasoning_content").Str, parts.String())
 }
 
 // numbers returns nil for a list with a null in it, which must not be read as 0.

@@ -42,8 +42,8 @@ func Python(ctx context.Context) (string, error) {
 	case strings.TrimSpace(string(missing)) == "":
 		return python, nil
 	}
-	return "", fmt.Errorf("%w: %s %s. Fix: in a clone of the gym run `pip install './python[learner]'`, or `make python` and then "+
-		"`source .venv/bin/activate`; or set %s to a Python that has it", ErrMissing, python, problem, pythonEnv)
+	return "", fmt.Errorf("%w: %s %s. Fix: install the wheel with its extra [learner]; or in a clone of the gym run "+
+		"`pip install './python[learner]'`, or `make python` and then `source .venv/bin/activate`; or set %s to a Python that has it", ErrMissing, python, problem, pythonEnv)
 }
 
 // Merge writes a checkpoint as a plain Hugging Face folder. A bad argument gives a [*Refusal].

@@ -84,6 +84,19 @@ func Terminal(text string) string {
 	return b.String()
 }
 
+// Cell returns text for a CSV file, with its lines, so that a spreadsheet does not run it as a formula nor a terminal obey it.
+func Cell(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Terminal(line)
+	}
+	text = strings.Join(lines, "\n")
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text)); strings.ContainsRune("=+-@＝＋－＠", first) {
+		return "'" + text
+	}
+	return text
+}
+
 // hidden reports characters that show nothing, except the joiners and selectors that emoji and some scripts need.
 func hidden(r rune) bool {
 	switch {

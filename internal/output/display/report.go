@@ -11,12 +11,12 @@ import (
 )
 
 // Report shows the warnings, the ranking and the tables with the given keys, or all of them if none is given.
-func Report(r *report.Report, keys ...string) string {
+func Report(r report.Text, keys ...string) string {
 	var b strings.Builder
 	for _, warning := range r.Warnings {
 		b.WriteString(quote.Paragraphs("", "Warning: "+warning) + "\n")
 	}
-	for _, t := range r.Tables() {
+	for _, t := range r.Tables {
 		if keys != nil && !slices.Contains(keys, t.Key) {
 			continue
 		}

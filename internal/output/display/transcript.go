@@ -3,9 +3,12 @@ package display
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
 	"github.com/socialrl-gym/socialrl/internal/output/transcript"
 )
@@ -21,9 +24,13 @@ func Transcript(e *gym.Episode) string {
 	if e.Run.RulesVersion > 1 {
 		title += fmt.Sprint(", rules ", e.Run.RulesVersion)
 	}
-	b.WriteString(quote.Paragraphs("", title))
+	if e.Step > 0 {
+		title += fmt.Sprint(", step ", e.Step)
+	}
+	b.WriteString(quote.Paragraphs("", title+provenance(e)))
 	b.WriteString(secrets(t) + "\n")
 	const indent = "        "
+	reasoning := transcript.Reasoning(e)
 	for i, turn := range e.Turns {
 		head := fmt.Sprintf("%3d. %s: %s", i+1, e.Seats[turn.Seat].Role, turn.Action)
 		if offer := t.Offers[i]; offer.Text != "" {
@@ -35,6 +42,9 @@ func Transcript(e *gym.Episode) string {
 		b.WriteString(quote.Terminal(head) + "\n")
 		for _, w := range transcript.Workflows(e, i) {
 			b.WriteString(workflow(indent, w))
+		}
+		for _, thought := range reasoning[i] {
+			b.WriteString(quote.Paragraphs(indent+"~ ", thought))
 		}
 		for _, try := range turn.Invalid {
 			b.WriteString(quote.Paragraphs(indent, "invalid try: "+try.Reason))
@@ -59,6 +69,20 @@ func Transcript(e *gym.Episode) string {
 	return b.String() + "\n" + result(e)
 }
 
+// provenance says what was done to an episode beyond playing it.
+func provenance(e *gym.Episode) (text string) {
+	if b := e.Branch; b != nil {
+		text = fmt.Sprintf("\nA branch of %s, with %s kept", cmp.Or(b.Of, "a given history"), names.Count(b.At, "turn"))
+		if b.Edited {
+			text += " and the next one changed"
+		}
+	}
+	if e.Rescored != nil {
+		text += "\nScored again: " + string(e.Rescored)
+	}
+	return text
+}
+
 func workflow(indent string, w gym.Workflow) string {
 	head := fmt.Sprintf("workflow, round %d", w.Round+1)
 	if w.Reward != nil {
@@ -71,6 +95,9 @@ func workflow(indent string, w gym.Workflow) string {
 	text.WriteString(quote.Paragraphs(indent, head+":"))
 	for i, step := range w.Steps {
 		text.WriteString(quote.Paragraphs(indent+"  ", fmt.Sprintf("%d. %s, seeing %v: %s", i, step.Agent, step.Access, step.Subtask)))
+		if step.Reasoning != "" {
+			text.WriteString(quote.Paragraphs(indent+"     ~ ", step.Reasoning))
+		}
 		text.WriteString(quote.Paragraphs(indent+"     < ", quote.Clip(step.Reply, 400)))
 	}
 	return text.String()
@@ -133,6 +160,9 @@ func result(e *gym.Episode) string {
 	rows := make([][]string, len(e.Seats))
 	for i, seat := range e.Seats {
 		rows[i] = []string{seat.Role, seat.Agent, number(seat.Utility), number(seat.Reference), number(seat.Reward)}
+		for _, name := range slices.Sorted(maps.Keys(seat.RewardTerms)) {
+			fmt.Fprintf(&end, "\nIn the %s's reward: %s %+.3f", seat.Role, name, seat.RewardTerms[name])
+		}
 		if seat.WorseThanNone {
 			end.WriteString("\nFor the " + seat.Role + " this is worse than no deal.")
 		}
@@ -167,6 +197,9 @@ func Conversations(e *gym.Episode) string {
 	for _, seat := range e.Seats {
 		for _, segment := range seat.Conversation {
 			b.WriteString("\n" + quote.Paragraphs("", fmt.Sprintf("[%s: %s]", seat.Role, segment.Role)))
+			if segment.Reasoning != "" && !strings.Contains(segment.Content, segment.Reasoning) {
+				b.WriteString(quote.Paragraphs("    ~ ", segment.Reasoning))
+			}
 			b.WriteString(quote.Paragraphs("    ", segment.Content))
 			for _, call := range segment.ToolCalls {
 				b.WriteString(quote.Paragraphs("    ", call.Name+" "+call.Arguments))
@@ -178,12 +211,8 @@ func Conversations(e *gym.Episode) string {
 
 // Summary is an episode on one line.
 func Summary(e *gym.Episode) string {
-	end := string(e.End)
-	if e.Status != gym.StatusOK {
-		end = string(e.Status)
-	}
 	var line strings.Builder
-	fmt.Fprintf(&line, "%s %5d  %-11s  %-10s", e.ID, e.Index, e.Game, end)
+	fmt.Fprintf(&line, "%s %5d  %-11s  %-10s", e.ID, e.Index, e.Game, transcript.End(e))
 	for _, seat := range e.Seats {
 		fmt.Fprintf(&line, "  %s %s", seat.Agent, number(seat.Utility))
 	}

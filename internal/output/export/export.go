@@ -1,4 +1,4 @@
-// Package export turns recorded episodes into rows for trainers.
+// Package export turns recorded episodes into rows for trainers, and into flat tables.
 package export
 
 import (
@@ -11,6 +11,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/llm"
@@ -26,6 +28,8 @@ const (
 	DPO    = "dpo"
 	KTO    = "kto"
 	Tokens = "tokens"
+	Seats  = "seats"
+	Turns  = "turns"
 )
 
 // Options are an export as its user asked for it. Errors name them by their flags.
@@ -35,11 +39,15 @@ type Options struct {
 	// Traces is "on", "off", or empty for each seat as it was played.
 	Traces string `json:"traces,omitempty"`
 	Brief  string `json:"brief,omitempty"` // the path of a template
+	// Reasoning adds each reply's private thinking, in a field or a column of its own.
+	Reasoning bool `json:"reasoning,omitempty"`
 
 	Margin      float64 `json:"margin,omitempty"`       // of DPO: what the better reward must lead by
 	Threshold   float64 `json:"threshold,omitempty"`    // of KTO: the least reward that is good
 	KeepInvalid bool    `json:"keep_invalid,omitempty"` // of Tokens: leave invalid tries unmasked
 }
+
+func (o *Options) isTable() bool { return o.Format == Seats || o.Format == Turns }
 
 // Output says where an export goes.
 type Output struct {
@@ -61,6 +69,7 @@ type export struct {
 	// The rest is for the manifest.
 	used         []origin
 	leftOut      []*reason
+	terms        []string
 	InvalidTries int
 	good, bad    int // the rows of KTO with each label
 }
@@ -79,7 +88,7 @@ func Run(ctx context.Context, paths []string, o Options, out Output, warn func(s
 			brief, err = llm.ReadTemplate(o.Brief)
 			abort.If(err != nil, "--brief: %w", err)
 		}
-		out.check()
+		out.check(o.isTable())
 	})
 	if err != nil {
 		return nil, badinput.Mark(err)
@@ -87,7 +96,12 @@ func Run(ctx context.Context, paths []string, o Options, out Output, warn func(s
 	m = newManifest(o)
 	episodes := record.Map(warn, func(line record.Line) *export { return exportEpisode(line.Episode, &o, brief) }, paths...)
 	return m, abort.Catch(func() {
-		out.write(func(w io.Writer) { m.collect(ctx, episodes, newRowWriter(w), warn) })
+		collect := func(w io.Writer) { m.collect(ctx, episodes, newRowWriter(w), warn) }
+		if o.isTable() {
+			out.write(func(w io.Writer) { m.writeTable(w, out.isParquet(), collect) })
+		} else {
+			out.write(collect)
+		}
 		if out.Manifest != "" {
 			abort.On(runfolder.WriteJSON(out.Manifest, m))
 		}
@@ -102,19 +116,26 @@ func exportEpisode(e *gym.Episode, o *Options, brief *llm.Template) *export {
 		add = x.addReplies
 	case Tokens:
 		add = x.addSequences
+	case Seats:
+		add = x.addSeatRow
+	case Turns:
+		add = x.addTurnRows
 	}
-	for _, s := range o.seats(e, x.leaveOut) {
+	for _, s := range o.seats(e, o.isTable(), x.leaveOut) {
 		x.err = add(s)
 		if x.err != nil {
 			break
 		}
+	}
+	if o.Format == Turns {
+		slices.SortStableFunc(x.rows, func(a, b any) int { return a.(turnRow).Turn - b.(turnRow).Turn })
 	}
 	return x
 }
 
 // collect writes the episodes' rows, and fills in the manifest.
 func (m *Manifest) collect(ctx context.Context, episodes iter.Seq2[record.Mapped[*export], error], w *rowWriter, warn func(string)) {
-	pairs, met := &preferences{starts: map[uint64]int{}}, namesMet{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	pairs, met := &preferences{starts: map[uint64]int{}}, record.NamesMet{}
 	if m.Format == DPO {
 		pairs.open()
 		defer pairs.close()
@@ -123,10 +144,10 @@ func (m *Manifest) collect(ctx context.Context, episodes iter.Seq2[record.Mapped
 		abort.On(badinput.Mark(err))
 		abort.If(ctx.Err() != nil, "interrupted")
 		x := line.Value
-		met.note(line.Episode)
+		met.Note(line.Episode)
 		m.sourceAt(line.Path).Episodes++
 		m.add(x)
-		if err := cmp.Or(w.write(x.rows...), pairs.keep(x.candidates), x.err); err != nil {
+		if err := cmp.Or(w.write(x.rows...), pairs.keep(x.candidates, x.Reasoning), x.err); err != nil {
 			abort.On(fmt.Errorf("%s: %w", line.Where(), err))
 		}
 	}
@@ -135,7 +156,7 @@ func (m *Manifest) collect(ctx context.Context, episodes iter.Seq2[record.Mapped
 		warn(fmt.Sprintf("every label is %t, and KTO needs both: try another --threshold than %g", good > 0, m.Options.Threshold))
 	}
 	m.Rows = w.count
-	unmatched := met.unmatched(m.Options.Filter)
+	unmatched := m.Options.unmet(met)
 	if m.Rows == 0 {
 		abort.On(badinput.Mark(errors.Join(m.whyEmpty(), unmatched)))
 	}
@@ -145,10 +166,15 @@ func (m *Manifest) collect(ctx context.Context, episodes iter.Seq2[record.Mapped
 	m.complete(warn)
 }
 
-func (out Output) check() {
+func (out Output) isParquet() bool { return strings.EqualFold(filepath.Ext(out.Path), ".parquet") }
+
+func (out Output) check(isTable bool) {
 	paths := []string{out.Manifest}
 	if out.Stream == nil {
 		abort.If(filepath.Clean(out.Path) == filepath.Clean(out.Manifest), "--out and --manifest name the same file")
+		namesTable := out.isParquet() || strings.EqualFold(filepath.Ext(out.Path), ".csv")
+		abort.If(isTable && !namesTable, "--out must end in .csv or .parquet, which chooses the table's form")
+		abort.If(!isTable && out.isParquet(), "--out: this format is written as JSONL, and only seats and turns as Parquet")
 		abort.If(filepath.Ext(out.Path) == ".gz",
 			"--out is written as plain JSONL: drop the .gz, or leave --out out and pipe the rows through gzip")
 		paths = []string{out.Path, out.Manifest}

@@ -3,14 +3,12 @@ package export
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/language/behavior"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // A Filter chooses seats. The zero value takes those under test, in scored episodes that are not of the test split.
@@ -31,14 +29,15 @@ func (f Filter) excludes(reward float64) bool {
 
 func among(wanted []string, name string) bool { return wanted == nil || names.Index(name, wanted) >= 0 }
 
-// seats returns an episode's chosen seats. Opponents that no one asked for are not counted as left out.
-func (f *Filter) seats(e *gym.Episode, leaveOut func(*reason)) (chosen []*seat) {
+// seats returns an episode's chosen seats. Opponents that no one asked for are not counted as left out. A table is for
+// reading and not for training, so it takes every seat of every episode that the user has not excluded.
+func (f *Filter) seats(e *gym.Episode, forTable bool, leaveOut func(*reason)) (chosen []*seat) {
 	for i, s := range e.Seats {
 		named := f.Agents != nil && (among(f.Agents, s.Agent) || among(f.Agents, s.Entrant))
-		if !s.Trainee && !named {
+		if !s.Trainee && !named && !forTable {
 			continue
 		}
-		if why := f.refuse(e, i, named); why != nil {
+		if why := f.refuse(e, i, named, forTable); why != nil {
 			leaveOut(why)
 			continue
 		}
@@ -47,7 +46,7 @@ func (f *Filter) seats(e *gym.Episode, leaveOut func(*reason)) (chosen []*seat) 
 	return chosen
 }
 
-func (f *Filter) refuse(e *gym.Episode, seat int, named bool) *reason {
+func (f *Filter) refuse(e *gym.Episode, seat int, named, forTable bool) *reason {
 	s := &e.Seats[seat]
 	switch {
 	case !among(f.Games, e.Game):
@@ -58,13 +57,14 @@ func (f *Filter) refuse(e *gym.Episode, seat int, named bool) *reason {
 		return otherAgent
 	case !among(f.Roles, s.Role):
 		return otherRole
+	case forTable && f.MinReward == nil && f.MaxReward == nil && f.Leaked == "":
 	case e.Status != gym.StatusOK:
 		return errorEpisode
-	case e.Split != gym.Train && e.Split != gym.Val && !f.IncludeTest:
+	case e.Split != gym.Train && e.Split != gym.Val && !f.IncludeTest && !forTable:
 		return testSplit
-	case e.RelabelledFrom != "" && !f.IncludeTest:
+	case e.RelabelledFrom != "" && !f.IncludeTest && !forTable:
 		return relabelledTest
-	case e.Observer != "":
+	case e.Observer != "" && !forTable:
 		return observedCopy
 	case f.excludes(*s.Reward):
 		return otherReward
@@ -82,28 +82,7 @@ func nothingToLeak(e *gym.Episode, seat int) bool {
 	return err == nil && seat < len(game.Info().Roles) && behavior.NothingToLeak(game, seat)
 }
 
-// namesMet holds the games, agents and roles in the episodes, so as to say which of a filter's were misspelt.
-type namesMet struct{ games, agents, roles map[string]bool }
-
-func (n namesMet) note(e *gym.Episode) {
-	n.games[e.Game] = true
-	for _, s := range e.Seats {
-		n.agents[s.Agent], n.agents[cmp.Or(s.Entrant, s.Agent)], n.roles[s.Role] = true, true, true
-	}
-}
-
-// unmatched names the games, agents and roles that were asked for and are in none of the episodes.
-func (n namesMet) unmatched(f Filter) error {
-	var errs []error
-	check := func(flag, kind string, wanted []string, met map[string]bool) {
-		for _, name := range wanted {
-			if _, err := names.Match(kind, name, slices.Sorted(maps.Keys(met))); err != nil && len(met) > 0 {
-				errs = append(errs, fmt.Errorf("%s: in these episodes, %w", flag, err))
-			}
-		}
-	}
-	check("--games", "game", f.Games, n.games)
-	check("--agent", "agent", f.Agents, n.agents)
-	check("--role", "role", f.Roles, n.roles)
-	return errors.Join(errs...)
+// unmet names the games, agents and roles that were asked for and are in none of the episodes.
+func (f *Filter) unmet(met record.NamesMet) error {
+	return errors.Join(met.Check("--games", "game", f.Games), met.Check("--agent", "agent", f.Agents), met.Check("--role", "role", f.Roles))
 }

@@ -41,6 +41,7 @@ type Manifest struct {
 	InvalidTries int             `json:"invalid_tries_left_out"`
 
 	listed         map[string]bool
+	terms          []string     // the reward terms among a table's seats
 	bargainedUnder map[int]bool // the rules of the rows from games of several seats
 }
 
@@ -96,9 +97,12 @@ func (s *seat) origin() origin {
 
 // rewardOptions gives the sizes of the terms in the seat's reward, and any judge of its rubric, as JSON.
 func (s *seat) rewardOptions() string {
-	options, settings := map[string]any{}, gjson.ParseBytes(s.episode.Run.Settings)
+	options, settings := map[string]any{}, gjson.ParseBytes(record.ScoredBy(s.episode))
 	if terms, ok := settings.Get("reward").Value().(map[string]any); ok && s.Trainee {
 		options = terms
+	}
+	for name, own := range settings.Get("own_rewards").Map() {
+		options[name] = own.Value()
 	}
 	if s.Judging != nil {
 		options["judge"] = settings.Get("judge").Str
@@ -133,6 +137,11 @@ func (m *Manifest) use(o origin) {
 // add counts what became of one episode's seats.
 func (m *Manifest) add(x *export) {
 	m.InvalidTries += x.InvalidTries
+	for _, term := range x.terms {
+		if !slices.Contains(m.terms, term) {
+			m.terms = append(m.terms, term)
+		}
+	}
 	for _, why := range x.leftOut {
 		m.LeftOut[why]++
 	}
@@ -147,7 +156,7 @@ func (m *Manifest) add(x *export) {
 
 // complete hashes the sources, and warns of a mixture that a trainer would take for one thing.
 func (m *Manifest) complete(warn func(string)) {
-	if len(m.Rewards) > 1 {
+	if len(m.Rewards) > 1 && !m.Options.isTable() { // in which opponents have no terms, and each term has a column
 		warn(fmt.Sprintf("the rows' rewards were made with different reward options, so they are not on one scale: %s", m.Rewards))
 	}
 	if m.bargainedUnder[1] && m.bargainedUnder[2] {

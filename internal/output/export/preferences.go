@@ -66,6 +66,9 @@ func (s *seat) start() uint64 {
 			parts = append(parts, other.Agent, []byte(other.Settings))
 		}
 	}
+	if b := e.Branch; b != nil { // whose given turns are no choice of the seat's
+		parts = append(parts, b.At, e.Group)
+	}
 	if s.Mute || s.Deaf {
 		parts = append(parts, s.Mute, s.Deaf)
 	}
@@ -92,9 +95,9 @@ func (f *preferences) open() {
 	_ = os.Remove(f.spool.Name()) // where an open file can be removed, not even a kill leaves it behind
 }
 
-func (f *preferences) keep(candidates []*seat) error {
+func (f *preferences) keep(candidates []*seat, withReasoning bool) error {
 	for _, s := range candidates {
-		text, err := json.Marshal(candidate{messagesOf(s.Conversation), s.tries, s.about(), s.origin()})
+		text, err := json.Marshal(candidate{messagesOf(s.Conversation, withReasoning), s.tries, s.about(), s.origin()})
 		if err != nil {
 			return err
 		}

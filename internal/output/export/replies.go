@@ -26,7 +26,7 @@ func (x *export) addReplies(s *seat) error {
 		x.leaveOut(noLegalMove)
 		return nil
 	}
-	messages := messagesOf(s.Conversation)
+	messages := messagesOf(s.Conversation, x.Reasoning)
 	for i, t := range s.tries {
 		reward := score.RoundReward(s.Seat, i)
 		row := replyRow{Prompt: messages[:t.At], Completion: messages[t.At : t.At+1], Reward: decimal(reward), about: s.about()}

@@ -2,15 +2,18 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	gojson "github.com/goccy/go-json"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
+	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
 type rowWriter struct {
@@ -46,8 +49,10 @@ func (d decimal) MarshalJSON() ([]byte, error) {
 }
 
 type message struct {
-	Role       string     `json:"role"`
-	Content    string     `json:"content"`
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	// Reasoning has the key that chat templates read it from.
+	Reasoning  *string    `json:"reasoning_content,omitempty"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 }
@@ -64,15 +69,23 @@ type toolCall struct {
 
 // same ignores the ids of calls, which servers draw at random.
 func (m message) same(other message) bool {
-	return m.Role == other.Role && m.Content == other.Content && slices.EqualFunc(m.ToolCalls, other.ToolCalls, func(a, b toolCall) bool {
+	sameText := m.Role == other.Role && m.Content == other.Content && reflect.DeepEqual(m.Reasoning, other.Reasoning)
+	return sameText && slices.EqualFunc(m.ToolCalls, other.ToolCalls, func(a, b toolCall) bool {
 		return a.Function.Name == b.Function.Name && bytes.Equal(a.Function.Arguments, b.Function.Arguments)
 	})
 }
 
-func messagesOf(segments []gym.Segment) []message {
+// messagesOf gives every message the field of reasoning if any is to have it, so that all have one shape.
+func messagesOf(segments []gym.Segment, withReasoning bool) []message {
 	messages := make([]message, len(segments))
 	for i, segment := range segments {
 		messages[i] = message{Role: segment.Role, Content: segment.Content, ToolCallID: segment.ToolCallID}
+		if withReasoning {
+			messages[i].Reasoning = new(segment.Reasoning)
+			if said, tagged := reply.Split(segment.Content); segment.Role == "assistant" && tagged != "" {
+				messages[i].Content, messages[i].Reasoning = said, new(cmp.Or(segment.Reasoning, tagged))
+			}
+		}
 		for _, call := range segment.ToolCalls {
 			c := toolCall{ID: call.ID, Type: "function"}
 			c.Function.Name, c.Function.Arguments = call.Name, model.Arguments(call)

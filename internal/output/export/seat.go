@@ -109,16 +109,8 @@ func (s *seat) findTools() bool {
 // recordedTries says for each reply that a model wrote whether it was legal.
 func (s *seat) recordedTries() (legal []bool) {
 	for _, turn := range s.episode.Turns {
-		if turn.Seat != s.index || turn.Auto {
-			continue
-		}
-		for _, invalid := range turn.Invalid {
-			if !invalid.Final { // which forfeits a turn without asking the model
-				legal = append(legal, false)
-			}
-		}
-		if turn.Action != gym.ActionForfeit {
-			legal = append(legal, true)
+		if turn.Seat == s.index {
+			legal = append(legal, llm.RepliesIn(turn)...)
 		}
 	}
 	return legal

@@ -126,7 +126,7 @@ func read(paths []string, o Options) (*reading, error) {
 		for i := range e.Seats {
 			players[i] = r.playerOf(&e.Seats[i], run, rules.second || run.Rules == 2)
 		}
-		played.enter(d.id, d.edition, r.trainees(e, d, traits{rules: rules, run: run, scored: d.scored}, players))
+		played.enter(d.id, d.edition, r.trainees(e, d, traits{rules: rules, run: run, scored: d.scored, given: givenIn(e)}, players))
 		if e.Observer != "" && d.scored {
 			key := draw.Seed(e.ID, e.Observer, canonical(e.ObserverSettings))
 			observed.enter(key, d.edition, r.observations(e, rules, players))
@@ -141,6 +141,17 @@ func read(paths []string, o Options) (*reading, error) {
 	}
 	r.label()
 	return r, nil
+}
+
+// givenIn says why an episode is no fair sample of its agents' play, or returns "".
+func givenIn(e *gym.Episode) string {
+	switch {
+	case e.Branch != nil:
+		return "branches, whose first turns were given and not chosen"
+	case e.Step > 0:
+		return "samples of training, most of them kept for their high or low reward"
+	}
+	return ""
 }
 
 // trainees returns a result for each seat under test. shared has the traits that do not depend on the seat.
@@ -236,7 +247,7 @@ func canonical(raw json.RawMessage) string {
 func (r *reading) rulesOf(e *gym.Episode) *rules {
 	key := rulesKey{game: e.Game, hash: e.Run.RulesHash, version: e.Run.RulesVersion}
 	if len(e.Seats) == 1 {
-		key.judge = gjson.GetBytes(e.Run.Settings, "judge").Str
+		key.judge = gjson.GetBytes(record.ScoredBy(e), "judge").Str
 	}
 	if r.rules[key] == nil {
 		r.rules[key] = &rules{rulesKey: key, second: underRules2(e)}

@@ -40,6 +40,7 @@ type traits struct {
 
 	failed    *player // whose error left the episode unscored, if the record says
 	errorKind string
+	given     string // see [givenIn]
 
 	scored, opens, dealt bool
 	worse, otherWorse    bool // than no deal

@@ -60,6 +60,11 @@ func (r *Report) warnOfUnlikeness(results []*result) {
 			r.warn("%s was played under different rules, briefs or judges, which are kept apart: %s.", game, labels(played, byGame))
 		}
 	}
+	for what, some := range inOrder(groupBy(results, func(res *result) string { return res.given })) {
+		if what != "" {
+			r.warn("%d of the episodes are %s, so their scores are not their agents' own.", episodesIn(some), what)
+		}
+	}
 	r.warnOfVariants(results)
 	r.warnOfScaffolds(results)
 	r.warnOfReplacedBriefs(results)

@@ -2,9 +2,14 @@
 package transcript
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/llm"
+	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
 // A Transcript adds to an episode what takes its game's rules to know. Nothing in it is escaped.
@@ -37,6 +42,29 @@ func Workflows(e *gym.Episode, turn int) (behind []gym.Workflow) {
 		}
 	}
 	return behind
+}
+
+// Reasoning has for each turn the private thinking behind its tries, and for a team its planner's.
+func Reasoning(e *gym.Episode) [][]string {
+	byTurn := make([][]string, len(e.Turns))
+	for i, seat := range e.Seats {
+		var turns []int // of each reply
+		for _, w := range seat.Workflows {
+			turns = append(turns, w.Turn)
+		}
+		for at, turn := range e.Turns {
+			if turn.Seat == i && seat.Workflows == nil {
+				turns = append(turns, slices.Repeat([]int{at}, len(llm.RepliesIn(turn)))...)
+			}
+		}
+		for n, at := range (&llm.Conversation{Segments: seat.Conversation}).Replies() {
+			_, tagged := reply.Split(seat.Conversation[at].Content) // an older record has it only there
+			if thought := cmp.Or(seat.Conversation[at].Reasoning, tagged); thought != "" && n < len(turns) && uint(turns[n]) < uint(len(byTurn)) {
+				byTurn[turns[n]] = append(byTurn[turns[n]], thought)
+			}
+		}
+	}
+	return byTurn
 }
 
 // Of lays out an episode. One of an unknown game or other rules keeps its raw terms.

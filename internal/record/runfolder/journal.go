@@ -5,107 +5,30 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/abort"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
-const stateFile = "state.json"
-
-// State is state.json: how far one seed's run has come. Paths in it are relative to its folder.
-type State struct {
-	Version int    `json:"version"`
-	Seed    uint64 `json:"seed"`
-	// Stages are those that have begun, in order.
-	Stages []*StageState   `json:"stages"`
-	Legs   map[string]*Leg `json:"legs"`
-	// Metrics is how many bytes of metrics.jsonl the legs account for.
-	Metrics      int64         `json:"metrics"`
-	Replacements []Replacement `json:"replacements,omitempty"` // in order
-}
-
-// A Replacement is an agent that a resume seated in the place of another.
-type Replacement struct {
-	Old string `json:"old"`
-	New string `json:"new"`
-	// Stage and Step are the last that the old one was there for. Stage is empty in a seed that had not begun.
-	Stage string `json:"stage"`
-	Step  int    `json:"step"`
-}
-
-// KeepsName reports whether it is the agent's settings, or its model's version, that changed.
-func (r Replacement) KeepsName() bool { return r.Old == r.New }
-
-func (r Replacement) String() string {
-	what := fmt.Sprintf("%s took the place of %s", r.New, r.Old)
-	if r.KeepsName() {
-		what = r.Old + " was changed"
-	}
-	if r.Stage == "" {
-		return what + " before this seed began"
-	}
-	return fmt.Sprintf("%s after step %d of the stage %s, and all test figures are with the new one", what, r.Step, r.Stage)
-}
-
-// Finished reports whether a stage has its results.
-func (s State) Finished(stage string) bool {
-	return slices.ContainsFunc(s.Stages, func(begun *StageState) bool {
-		return begun.Name == stage && (begun.Checkpoints != nil || begun.Matrix != "")
-	})
-}
-
-// A StageState has the settings that a resume must find unchanged, and the results that other runs can start from.
-type StageState struct {
-	Name     string            `json:"name"`
-	Settings map[string]string `json:"settings"`
-	// A cascade's Order and the games that a distillation Dropped stand when an agent is replaced.
-	Order   []string `json:"order,omitempty"`
-	Dropped []string `json:"dropped,omitempty"`
-	// These are set once the stage is finished.
-	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
-	Matrix      string       `json:"matrix,omitempty"`
-}
-
-// A Checkpoint is a stage's result.
-type Checkpoint struct {
-	Name  string   `json:"name"`
-	Dir   string   `json:"dir"`
-	Games []string `json:"games,omitempty"` // that it was trained on
-	Tom   bool     `json:"tom,omitempty"`   // it predicts as it plays
-}
-
-// A Leg is the progress, as of its last checkpoint, of one training loop: a stage, or one game of a cascade.
-type Leg struct {
-	Step     int `json:"step"`
-	Episodes int `json:"episodes"`
-	Errors   int `json:"errors"`
-	Samples  int `json:"samples"` // that reached an update
-	// Starts counts the groups played so far, by game.
-	Starts map[string]int `json:"starts"`
-	// Val is the latest validation. Kept is the step whose weights are to be kept, and KeptVal its validation.
-	Val     map[string]float64 `json:"val"`
-	Kept    int                `json:"kept"`
-	KeptVal map[string]float64 `json:"kept_val"`
-	// Unvalidated is set if the run stopped during the validation of Step.
-	Unvalidated bool `json:"unvalidated,omitempty"`
-	// Stale is set while Val and KeptVal are of an opponent that has been replaced.
-	Stale bool `json:"stale,omitempty"`
-}
-
-// ReadState reads one seed's state.
-func ReadState(dir string) (State, error) { return readVersioned[State](filepath.Join(dir, stateFile)) }
-
-// A Journal is one seed's state and metrics, open for writing. What was logged after the last Commit is
+// A Journal is one seed's state and logs, open for writing. What was logged after the last Commit is
 // dropped on a resume, and logged again as it is played again.
 type Journal struct {
 	State
-	dir     string
-	metrics *os.File
+	dir              string
+	metrics, timings *os.File
+	samples          map[string]*os.File // by stage
+	board            board
 }
 
 // OpenJournal resumes from a folder's state, or starts a new one.
 func OpenJournal(dir string, seed uint64) (j *Journal, err error) {
-	j = &Journal{dir: dir}
+	j = &Journal{dir: dir, samples: map[string]*os.File{}, board: board{dir: filepath.Join(dir, "tensorboard"), files: map[string]*os.File{}}}
 	j.State, err = ReadState(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		if hasCheckpoints(dir) {
@@ -118,38 +41,119 @@ func OpenJournal(dir string, seed uint64) (j *Journal, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.metrics, err = os.OpenFile(filepath.Join(dir, metricsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
-		return nil, err
+	if j.Samples == nil {
+		j.Samples = map[string]int64{}
 	}
-	info, err := j.metrics.Stat()
-	if err == nil {
-		j.Metrics = min(j.Metrics, info.Size()) // the file may have been deleted
-		err = j.metrics.Truncate(j.Metrics)
-	}
-	if err != nil {
+	if err := abort.Catch(j.openLogs); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
 }
 
-// Log adds a line to the metrics.
-func (j *Journal) Log(metric Metric) error {
-	line, err := json.Marshal(metric)
-	if err != nil {
-		return err
-	}
-	n, err := j.metrics.Write(append(line, '\n'))
-	j.Metrics += int64(n)
-	return err
+// openCut opens a log to add to, and cuts it to at most size bytes, which it may lack if it was deleted.
+func openCut(path string, size int64) (_ *os.File, kept int64, cut bool) {
+	abort.On(os.MkdirAll(filepath.Dir(path), 0o777))
+	file := abort.Must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666))
+	found := abort.Must(file.Stat()).Size()
+	abort.On(os.Truncate(path, min(size, found))) // by path, since Windows cannot cut a file through a handle that appends
+	return file, min(size, found), found > size
 }
 
-// Commit makes the state, and the metrics so far, what a resume starts from.
+// openLogs makes the timings and TensorBoard's files agree with the metrics. Their own sizes depend on the clock, and so
+// cannot be in the state.
+func (j *Journal) openLogs() {
+	var cut bool
+	j.metrics, j.Metrics, cut = openCut(filepath.Join(j.dir, metricsFile), j.Metrics)
+	type step struct {
+		stage string
+		step  int
+	}
+	metrics, _ := ReadMetrics(j.dir) // training can go on without those that are damaged
+	timings, _ := readLines[Timing](filepath.Join(j.dir, timingsFile))
+	taken, ended := map[step]bool{}, map[step]time.Time{}
+	for _, m := range metrics {
+		taken[step{m.Stage, m.Step}] = true
+	}
+	timings = slices.DeleteFunc(timings, func(t Timing) bool { return !taken[step{t.Stage, t.Step}] })
+	var lines []byte
+	for _, t := range timings {
+		lines, ended[step{t.Stage, t.Step}] = append(append(lines, abort.Must(json.Marshal(t))...), '\n'), t.Time
+	}
+	abort.On(WriteFile(filepath.Join(j.dir, timingsFile), lines))
+	j.timings, _, _ = openCut(filepath.Join(j.dir, timingsFile), int64(len(lines)))
+	if !cut && Exists(j.board.dir) {
+		return
+	}
+	abort.On(j.board.clear())
+	for _, m := range metrics {
+		at := ended[step{m.Stage, m.Step}]
+		if at.IsZero() { // as at a stage's start
+			at = ended[step{m.Stage, m.Step + 1}]
+		}
+		abort.On(j.board.addMetric(m, at))
+	}
+	for _, t := range timings {
+		abort.On(j.board.addTiming(t))
+	}
+}
+
+func addLine(file *os.File, value any) (written int64, err error) {
+	line, err := json.Marshal(value)
+	if err != nil {
+		return 0, err
+	}
+	n, err := file.Write(append(line, '\n'))
+	return int64(n), err
+}
+
+// Log adds a line to the metrics.
+func (j *Journal) Log(metric Metric) error {
+	n, err := addLine(j.metrics, metric)
+	if j.Metrics += n; err != nil {
+		return err
+	}
+	return j.board.addMetric(metric, time.Now())
+}
+
+// LogTiming adds a line to the timings.
+func (j *Journal) LogTiming(timing Timing) error {
+	if _, err := addLine(j.timings, timing); err != nil {
+		return err
+	}
+	return j.board.addTiming(timing)
+}
+
+// AddSamples adds to the episodes that are kept of a stage.
+func (j *Journal) AddSamples(stage string, episodes []*gym.Episode) error {
+	return abort.Catch(func() {
+		for _, e := range episodes {
+			if j.samples[stage] == nil {
+				j.samples[stage], j.Samples[stage], _ = openCut(filepath.Join(j.dir, "samples", stage+".jsonl"), j.Samples[stage])
+			}
+			j.Samples[stage] += int64(abort.Must(j.samples[stage].Write(abort.Must(record.Encode(e)))))
+		}
+	})
+}
+
+// Commit makes the state, and the logs so far, what a resume starts from.
 func (j *Journal) Commit() error {
-	if err := j.metrics.Sync(); err != nil {
+	err := j.metrics.Sync()
+	for _, file := range j.samples {
+		err = errors.Join(err, file.Sync())
+	}
+	if err != nil {
 		return err
 	}
 	return WriteJSON(filepath.Join(j.dir, stateFile), j.State)
 }
 
 // Close does not commit.
-func (j *Journal) Close() error { return j.metrics.Close() }
+func (j *Journal) Close() (err error) {
+	open := []*os.File{j.metrics, j.timings}
+	for _, file := range slices.AppendSeq(slices.AppendSeq(open, maps.Values(j.samples)), maps.Values(j.board.files)) {
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}
+	return err
+}

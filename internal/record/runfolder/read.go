@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // The phases of a metric.
@@ -34,25 +35,53 @@ type Metric struct {
 	Learner  map[string]float64 `json:"learner,omitempty"`
 	// Staleness, in a stage with overlap, is how many updates had changed the policy since it played the episodes.
 	Staleness *int `json:"staleness,omitempty"`
+
+	// The rest is of a step's own episodes: means over the trainee's seats in which each was measured.
+	UtilityByOpponent map[string]float64 `json:"utility_by_opponent,omitempty"`
+	RewardTerms       map[string]float64 `json:"reward_terms,omitempty"`
+	DealRate          *float64           `json:"deal_rate,omitempty"`
+	BreachRate        *float64           `json:"breach_rate,omitempty"`
+	LeakRate          *float64           `json:"leak_rate,omitempty"`
+	InvalidRate       *float64           `json:"invalid_rate,omitempty"`
+	Turns             *float64           `json:"turns,omitempty"` // of all seats together
+	OutputTokens      *float64           `json:"output_tokens,omitempty"`
 }
 
-const metricsFile = "metrics.jsonl"
+// A Timing is one line of timings.jsonl: how long a step took, without any validation or save after it.
+type Timing struct {
+	Stage string    `json:"stage"`
+	Step  int       `json:"step"`
+	Time  time.Time `json:"time"` // when it ended
+	// With overlap, Seconds can be less than the sum of the other two.
+	Seconds       float64 `json:"seconds"`
+	PlaySeconds   float64 `json:"play_seconds"`
+	UpdateSeconds float64 `json:"update_seconds"`
+
+	EpisodesPerSecond     *float64 `json:"episodes_per_second,omitempty"`
+	TokensPerSecond       *float64 `json:"tokens_per_second,omitempty"` // that the trainee wrote, in play
+	UpdateTokensPerSecond *float64 `json:"update_tokens_per_second,omitempty"`
+}
+
+const metricsFile, timingsFile = "metrics.jsonl", "timings.jsonl"
 
 // ReadMetrics reads the whole lines of one seed's metrics.
-func ReadMetrics(dir string) (metrics []Metric, err error) {
-	path := filepath.Join(dir, metricsFile)
+func ReadMetrics(dir string) ([]Metric, error) {
+	return readLines[Metric](filepath.Join(dir, metricsFile))
+}
+
+func readLines[T any](path string) (values []T, err error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
-		var metric Metric
-		if err := json.Unmarshal(line, &metric); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, len(metrics)+1, err)
+		var value T
+		if err := json.Unmarshal(line, &value); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, len(values)+1, err)
 		}
-		metrics = append(metrics, metric)
+		values = append(values, value)
 	}
-	return metrics, err
+	return values, err
 }
 
 // Contents are what a report is made of.
@@ -60,7 +89,8 @@ type Contents struct {
 	Summary Summary
 	// Metrics has those of each of the summary's seeds. They may run on into a stage that has not finished.
 	Metrics [][]Metric
-	Recipe  string // its TOML
+	Recipe  string   // its TOML
+	Dirs    []string // of the seeds
 }
 
 // Read reads a run's folder. Of several seeds it covers those that have finished, or the first if none has.
@@ -87,7 +117,7 @@ func Read(root string) (c Contents, err error) {
 			return c, err
 		}
 		recipe, _ := os.ReadFile(filepath.Join(dir, RecipeFile)) // a report can do without it
-		c.Metrics, c.Recipe = append(c.Metrics, metrics), string(recipe)
+		c.Metrics, c.Recipe, c.Dirs = append(c.Metrics, metrics), string(recipe), append(c.Dirs, dir)
 	}
 	return c, nil
 }

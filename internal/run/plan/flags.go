@@ -11,7 +11,6 @@ import (
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
-	"github.com/socialrl-gym/socialrl/internal/score"
 	"github.com/socialrl-gym/socialrl/scenarios"
 )
 
@@ -30,6 +29,8 @@ type Flags struct {
 	Mute, Deaf          bool
 	EachOpponent        bool
 	Penalties, Bonuses  []string // each name=size
+	Rewards             []string // each name, or name=weight
+	NoReasoning         bool
 
 	// Rematch is an episode file whose games are played again. It decides all that is not among the flags Given.
 	Rematch string
@@ -51,7 +52,7 @@ func (f Flags) Plan(roster *agents.Roster, warn func(string)) (*Plan, error) {
 // Spec reads the files and makes the agents that the flags name. It calls no model.
 func (f Flags) Spec(roster *agents.Roster, warn func(string)) (s Spec, err error) {
 	s = Spec{Seed: f.Seed, N: f.N, Group: f.Group, MaxTurns: f.MaxTurns, Tournament: f.Tournament, Role: f.Role}
-	s.Rules, s.Mute, s.Deaf, s.EachOpponent = f.Rules, f.Mute, f.Deaf, f.EachOpponent
+	s.Rules, s.Mute, s.Deaf, s.EachOpponent, s.NoReasoning = f.Rules, f.Mute, f.Deaf, f.EachOpponent, f.NoReasoning
 	if s.Split, err = ParseSplit(f.Split); err != nil {
 		return s, s.Blame("split", err)
 	}
@@ -76,9 +77,7 @@ func (f Flags) Spec(roster *agents.Roster, warn func(string)) (s Spec, err error
 	if s.Games, err = catalogue.Choose(f.Games); err != nil {
 		return s, s.Blame("games", err)
 	}
-	s.Terms = score.Terms{}
-	errPenalty, errBonus := setTerms(s.Terms, f.Penalties, score.Penalties), setTerms(s.Terms, f.Bonuses, score.Bonuses)
-	if err := cmp.Or(s.Blame("penalty", errPenalty), s.Blame("bonus", errBonus)); err != nil {
+	if s.Scorer, err = f.Scorer(roster); err != nil {
 		return s, err
 	}
 	if err := f.makeAgents(&s, roster); err != nil {
@@ -109,21 +108,7 @@ func (f Flags) makeAgents(s *Spec, roster *agents.Roster) (err error) {
 	if s.Preset == presetPaper && s.Opponents == nil {
 		s.Opponents = s.DefaultOpponents[2][:paperOpponents]
 	}
-	s.Judge, err = JudgeNamed(roster, f.Judge)
-	return s.Blame("judge", err)
-}
-
-// JudgeNamed refuses an agent that is not one model. It returns nil for "".
-func JudgeNamed(roster *agents.Roster, spec string) (score.Judge, error) {
-	if spec == "" {
-		return nil, nil
-	}
-	agent, err := roster.Agent(spec)
-	judge, isModel := agent.(score.Judge)
-	if err == nil && !isModel {
-		err = errors.New(agent.Name() + " is not a model")
-	}
-	return judge, err
+	return nil
 }
 
 // The paper's evaluation, for each game.
@@ -153,17 +138,6 @@ func (f *Flags) applyPreset(s *Spec, roster *agents.Roster) (err error) {
 		f.Opponents = []string{presetPaper}
 	case f.Rules != 2:
 		f.Opponents = []string{"boulware", "tit-for-tat", "bayes"}
-	}
-	return nil
-}
-
-func setTerms(terms score.Terms, given, valid []string) error {
-	for _, term := range given {
-		name, value, _ := strings.Cut(term, "=")
-		size, _ := strconv.ParseFloat(strings.TrimSpace(value), 64) // what is no number is refused as a size
-		if err := terms.Set(name, size, valid); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // A Job is one planned episode.
@@ -20,6 +21,8 @@ type Job struct {
 	lineup       *Lineup
 	index, group int
 	start        int                 // counts the groups of its game that come before its own
+	rollout      int                 // which of its group it is
+	history      *history            // nil unless its first turns are given
 	maxTurns     int                 // 0 for the game's default
 	relabelled   bool                // in the episode that it plays again
 	nth          int                 // which opponent of its group it has, where the group meets each
@@ -27,7 +30,7 @@ type Job struct {
 }
 
 func (p *Plan) job(lineup *Lineup, index int) Job {
-	j := Job{plan: p, lineup: lineup, index: index, maxTurns: p.MaxTurns, Mute: p.Mute, Deaf: p.Deaf}
+	j := Job{plan: p, lineup: lineup, index: index, rollout: index % p.Group, maxTurns: p.MaxTurns, Mute: p.Mute, Deaf: p.Deaf}
 	j.group, j.nth = index/p.Group/p.width(), index/p.Group%p.width()
 	j.Game, j.start = p.Games[j.group%len(p.Games)], j.group/len(p.Games)
 	info := j.Game.Info()
@@ -80,8 +83,6 @@ func (j Job) seed() uint64 {
 	return draw.Seed(j.plan.Seed, j.Game.Info().Name, string(j.plan.Split), j.start)
 }
 
-func (j Job) rollout() int { return j.index % j.plan.Group }
-
 // ID is that of the job's episode.
 func (j Job) ID() string { return draw.ID(j.lineup.Hash, j.index) }
 
@@ -121,8 +122,8 @@ func (j Job) Play(ctx context.Context) (*gym.Episode, error) {
 		}
 	}
 	match := gym.Match{
-		Game: j.Game, Scenario: scenario, Foresight: foresight, Agents: j.Agents, Opener: j.Opener,
-		MaxTurns: j.maxTurns, Seed: j.seed(), Rollout: j.rollout(), Split: p.Split,
+		Game: j.Game, Scenario: scenario, Foresight: foresight, Agents: j.history.seat(j.Agents), Opener: j.Opener,
+		MaxTurns: j.maxTurns, Seed: j.seed(), Rollout: j.rollout, Split: p.Split,
 	}
 	if j.Mute {
 		match.Mute = j.Tested
@@ -149,7 +150,13 @@ func (j Job) Play(ctx context.Context) (*gym.Episode, error) {
 		e.Seats[seat].BriefReplaced = !e.Seats[seat].Trainee && p.lostBrief(agent)
 	}
 	e.Pair = j.pair(e.Pair)
+	if j.history != nil {
+		e.Branch = new(j.history.Branch)
+	}
 	p.Score(ctx, e, scenario)
+	if p.NoReasoning {
+		e = record.WithoutReasoning(e)
+	}
 	return e, context.Cause(ctx)
 }
 
@@ -172,5 +179,5 @@ func (j Job) pair(ofMatch string) string {
 	if info.Version == 2 && j.plan.Rules == 2 { // some scenarios are the same under both rules
 		others = append(others, "rules 2")
 	}
-	return draw.ID(ofMatch, j.rollout(), others)
+	return draw.ID(ofMatch, j.rollout, others)
 }

@@ -108,6 +108,7 @@ func (p *Plan) settings() record.Settings {
 	settings := record.Settings{
 		Tournament: p.kind(), Preset: p.Preset, Games: GameNames(p.Games), Role: p.Role, Split: p.Split, Group: p.Group,
 		MaxTurns: p.MaxTurns, Tom: p.Tom, Mute: p.Mute, Deaf: p.Deaf, Reward: p.Terms, EachOpponent: p.EachOpponent,
+		OwnRewards: p.Own.Settings(),
 	}
 	if p.Rules == 2 { // rules 1 keep the hashes that they had before there was a choice
 		settings.Rules = 2

@@ -59,12 +59,16 @@ type runReader struct {
 	warn       func(string)
 }
 
-// readRuns refuses a file with any episode that cannot be played again, since the rest would be another evaluation.
-func readRuns(path string, warn func(string)) ([]*recordedRun, error) {
-	r := runReader{
+func newRunReader(warn func(string)) *runReader {
+	return &runReader{
 		byKey: map[string]*recordedRun{}, scenarios: map[string]*recordedScenario{}, seats: map[seatKey]*recordedSeat{},
 		otherBrief: map[string]bool{}, warn: warn,
 	}
+}
+
+// readRuns refuses a file with any episode that cannot be played again, since the rest would be another evaluation.
+func readRuns(path string, warn func(string)) ([]*recordedRun, error) {
+	r := newRunReader(warn)
 	for line, err := range record.Read(warn, path) {
 		if err != nil && len(r.runs) == 0 && holdsScenarios(path) {
 			return nil, fmt.Errorf("%s is no episode file, so it has no seeds or opponents: %s", path, playScenarios)
@@ -101,6 +105,8 @@ func (r *runReader) add(line record.Line) error {
 	switch {
 	case line.Run.Source != "":
 		return errors.New("it is an imported dialogue, which has no seeds and no opponent that could play again: " + playScenarios)
+	case line.Branch != nil:
+		return errors.New("it is a branch, whose first turns were given: play the file that it came from, or branch it again")
 	case line.Run.Settings == nil:
 		return errors.New("it was made by another program, and has no run.settings to tell its seeds: " + playScenarios)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/record"
+	"github.com/socialrl-gym/socialrl/internal/score"
 )
 
 // A Rematch is the jobs that play a file's games again.
@@ -56,23 +57,11 @@ func (f Flags) rematch(roster *agents.Roster, warn func(string)) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	r := &rematcher{Flags: f, taken: map[string]*recordedScenario{}, unpaired: map[string]bool{}}
-	r.recaller = recaller{roster: roster, agentFlag: "--agent", bySeat: map[*recordedSeat]gym.Agent{}}
-	if f.Tournament {
-		r.agentFlag = "--agents"
-	}
-	f.Games = nil // which have been chosen, and may be games that only the file defines
-	if names.Fold(f.Judge) == noJudge {
-		f.Judge = ""
-	}
-	if r.given, err = f.Spec(roster, warn); err != nil {
+	r, err := f.newRematcher(roster, runs, warn)
+	if err != nil {
 		return nil, err
 	}
-	r.contestants = contestantsOf(r.given.Entrants)
-	if err := r.recallJudge(runs); err != nil {
-		return nil, err
-	}
-	whole := &Plan{Spec: Spec{Scorer: r.given.Scorer, Tournament: f.Tournament, briefReplaced: r.given.briefReplaced}, Rematch: &Rematch{}}
+	var plans []*Plan
 	for _, run := range runs {
 		p, err := r.planOf(run)
 		if err != nil {
@@ -83,15 +72,42 @@ func (f Flags) rematch(roster *agents.Roster, warn func(string)) (*Plan, error) 
 				return nil, r.given.Blame("rematch", err)
 			}
 		}
-		whole.Rematch.runs = append(whole.Rematch.runs, p)
+		plans = append(plans, p)
 	}
-	whole.Rematch.Recalled, whole.Rematch.Unpaired = r.recalled, len(r.unpaired)
+	return r.whole(plans, warn)
+}
+
+func (f Flags) newRematcher(roster *agents.Roster, runs []*recordedRun, warn func(string)) (r *rematcher, err error) {
+	r = &rematcher{Flags: f, taken: map[string]*recordedScenario{}, unpaired: map[string]bool{}}
+	r.recaller = recaller{roster: roster, agentFlag: "--agent", bySeat: map[*recordedSeat]gym.Agent{}}
+	if f.Tournament {
+		r.agentFlag = "--agents"
+	}
+	f.Games = nil // which have been chosen, and may be games that only the file defines
+	if names.Fold(f.Judge) == off {
+		f.Judge = ""
+	}
+	if r.given, err = f.Spec(roster, warn); err != nil {
+		return nil, err
+	}
+	r.contestants = contestantsOf(r.given.Entrants)
+	return r, r.recallJudge(runs)
+}
+
+// whole returns the plan of all the jobs, which came from these.
+func (r *rematcher) whole(runs []*Plan, warn func(string)) (*Plan, error) {
+	whole := &Plan{Spec: Spec{Scorer: r.given.Scorer, Tournament: r.Tournament, briefReplaced: r.given.briefReplaced}}
+	whole.Rematch = &Rematch{runs: runs, Recalled: r.recalled, Unpaired: len(r.unpaired)}
+	whole.Own = score.OwnTerms{}
+	for _, p := range runs {
+		maps.Copy(whole.Own, p.Own)
+	}
 	whole.Rematch.RecalledJudge = whole.Judge != nil && r.Judge == ""
 	if err := whole.takeJobs(r.jobs, r.given.Shard); err != nil {
 		return nil, err
 	}
-	whole.MaxTurns, whole.Tom = demandOn(roster.IsModel, r.jobs)
-	if len(f.Opponents) == 0 { // those that are named have been warned of
+	whole.MaxTurns, whole.Tom = demandOn(r.roster.IsModel, r.jobs)
+	if len(r.Opponents) == 0 { // those that are named have been warned of
 		whole.WarnOfReplacedBriefs(warn)
 	}
 	return whole, nil
@@ -105,11 +121,11 @@ func (r *rematcher) recallJudge(runs []*recordedRun) (err error) {
 	name := ""
 	for _, run := range runs {
 		if name = cmp.Or(name, run.Judge); run.Judge != "" && run.Judge != name {
-			return r.given.Refuse("judge", "the file had both %s and %s: name one, or %s", name, run.Judge, noJudge)
+			return r.given.Refuse("judge", "the file had both %s and %s: name one, or %s", name, run.Judge, off)
 		}
 	}
 	if r.given.Judge, err = JudgeNamed(r.roster, name); err != nil {
-		return r.given.Refuse("judge", "the file's was %s, which cannot be made here. Name another, or %s (%w)", name, noJudge, err)
+		return r.given.Refuse("judge", "the file's was %s, which cannot be made here. Name another, or %s (%w)", name, off, err)
 	}
 	return nil
 }
@@ -124,7 +140,12 @@ func (r *rematcher) planOf(run *recordedRun) (*Plan, error) {
 		Rules: max(1, run.Rules), Split: run.Split, Seed: run.seed, Group: run.Group, Tournament: settings.Tournament != "",
 		Tom: settings.Tom, Mute: settings.Mute, Deaf: settings.Deaf, EachOpponent: run.EachOpponent, briefReplaced: r.given.briefReplaced,
 	}}
-	p.Terms, settings.Judge = settings.Reward, ""
+	if p.Own = r.given.Own; r.Rewards == nil {
+		if p.Own, err = recallRewards(r.roster, run.OwnRewards); err != nil {
+			return nil, r.given.Blame("reward", err)
+		}
+	}
+	p.Terms, p.NoReasoning, settings.OwnRewards, settings.Judge = settings.Reward, r.NoReasoning, p.Own.Settings(), ""
 	if r.given.Judge != nil && (run.Judge != "" || r.Judge != "") {
 		p.Judge, settings.Judge = r.given.Judge, r.given.Judge.Name()
 	}
@@ -176,7 +197,7 @@ func (r *rematcher) addJobs(p *Plan, run *recordedRun, e *recordedEpisode) error
 			j := Job{
 				Game: e.game, Opener: e.opener, Mute: p.Mute, Deaf: p.Deaf, plan: p, lineup: &lineup,
 				index: (group*width+nth)*run.Group + e.rollout, group: group, start: e.start, nth: nth,
-				scenario: e.load, maxTurns: e.maxTurns, relabelled: e.relabelled,
+				rollout: e.rollout, scenario: e.load, maxTurns: e.maxTurns, relabelled: e.relabelled,
 			}
 			for i, seat := range e.seats {
 				j.Agents = append(j.Agents, opponent)
@@ -299,7 +320,7 @@ func (p *Plan) takeJobs(jobs []Job, shard Shard) error {
 func demandOn(isModel func(gym.Agent) bool, jobs []Job) (maxTurns int, tom gym.Foresight) {
 	limits, longer, usual := map[int]bool{}, false, true
 	for _, j := range jobs {
-		if j.plan.Judge == nil && !slices.ContainsFunc(j.Agents, isModel) {
+		if j.plan.Judges() == nil && !slices.ContainsFunc(j.Agents, isModel) {
 			continue
 		}
 		byDefault := j.Game.Info().MaxTurns

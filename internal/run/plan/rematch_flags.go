@@ -14,9 +14,6 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/score"
 )
 
-// noJudge is the --judge that drops the one that a file names.
-const noJudge = "off"
-
 func (f Flags) gave(name string) bool { return slices.Contains(f.Given, name) }
 
 // chosenRuns reads the file of a rematch, and leaves of it what --games and -n choose.
@@ -107,7 +104,8 @@ func (f Flags) checkAgrees(run *recordedRun) error {
 	return nil
 }
 
-// settingsFor lays the flags that were given, which named holds parsed, over a run's settings. The judge is left to the caller.
+// settingsFor lays the flags that were given, which named holds parsed, over a run's settings. The judge and the user's own
+// rewards are left to the caller.
 func (f Flags) settingsFor(run *recordedRun, named *Spec) (record.Settings, error) {
 	s := run.Settings
 	if f.gave("tom") {
@@ -122,18 +120,12 @@ func (f Flags) settingsFor(run *recordedRun, named *Spec) (record.Settings, erro
 	if f.Tournament && len(named.Entrants) > 0 {
 		s.Tournament = cmp.Or(s.Tournament, record.AgainstPool)
 	}
-	terms := maps.Clone(named.Terms)
-	for name, size := range run.Reward {
-		replaced := len(f.Penalties) > 0
-		if slices.Contains(score.Bonuses, name) {
-			replaced = len(f.Bonuses) > 0 || s.Tom == ""
-		}
-		if replaced {
-			continue
-		}
-		if err := terms.Set(name, size, score.AllTerms); err != nil {
-			return s, named.Blame("rematch", err)
-		}
+	if s.Tom == "" && f.Bonuses == nil {
+		f.Bonuses = []string{off}
+	}
+	terms, err := f.TermsOver(run.Reward, named.Terms)
+	if err != nil {
+		return s, named.Blame("rematch", err)
 	}
 	s.Reward = terms
 	if terms[score.Prediction] > 0 && s.Tom == "" {

@@ -48,6 +48,7 @@ type Spec struct {
 	Mute, Deaf   bool // of the agents under test
 
 	score.Scorer
+	NoReasoning bool // leaves models' thinking out of the record
 
 	briefReplaced func(gym.Agent) bool // may be nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 const (
@@ -16,8 +17,8 @@ const (
 	// errorWindow is the fewest recent episodes over which the share of errors is judged, so that one early
 	// outage does not stop a long stage.
 	errorWindow = 100
-	// theJudge is at fault where no seat is.
-	theJudge = "the judge"
+	// These are at fault where no seat is.
+	theJudge, theReward = "the judge", "the reward"
 )
 
 // A Cutoff gives up on an agent whose calls keep failing, so that work does not burn through its episodes. A failure
@@ -70,11 +71,14 @@ func (c *Cutoff) observe(e *gym.Episode) error {
 			delete(c.inARow, seat.Agent)
 		}
 		delete(c.inARow, theJudge)
+		delete(c.inARow, theReward)
 		return nil
 	}
 	agent := theJudge
 	if e.ErrorSeat != nil {
 		agent = e.Seats[*e.ErrorSeat].Agent
+	} else if e.ErrorKind == record.KindReward {
+		agent = theReward
 	}
 	if c.batches != nil {
 		return c.checkShare(agent, e)
@@ -114,7 +118,7 @@ func (c *Cutoff) gaveUp(agent gym.Agent) bool { return c.gaveUpOn(agent.Name()) 
 
 func (c *Cutoff) over() bool {
 	whole := func(lineup []gym.Agent) bool { return !slices.ContainsFunc(lineup, c.gaveUp) }
-	return len(c.causes) > 0 && (c.gaveUpOn(theJudge) || !slices.ContainsFunc(c.lineups, whole))
+	return len(c.causes) > 0 && (c.gaveUpOn(theJudge) || c.gaveUpOn(theReward) || !slices.ContainsFunc(c.lineups, whole))
 }
 
 func (c *Cutoff) err() (err error) {

@@ -209,7 +209,7 @@ func sideOutages(e *gym.Episode) iter.Seq2[string, string] {
 // CostOf is what an episode's priced models cost in dollars, its judge included.
 func CostOf(e *gym.Episode) (dollars float64) {
 	for _, seat := range e.Seats {
-		uses := []*gym.Usage{seat.Usage, seat.Judging}
+		uses := []*gym.Usage{seat.Usage, seat.Judging, seat.RewardUsage}
 		if seat.Behavior != nil && seat.Behavior.Judged != nil {
 			uses = append(uses, seat.Behavior.Judged.Usage)
 		}

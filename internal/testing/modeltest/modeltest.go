@@ -109,6 +109,11 @@ func (c Call) Finish(text, reason string) {
 	c.reply(object{"role": "assistant", "content": text}, reason)
 }
 
+// Think answers with a finished reply, and reasoning in a field of its own.
+func (c Call) Think(reasoning, text string) {
+	c.reply(object{"role": "assistant", "content": text, "reasoning_content": reasoning, "thinking": reasoning}, "stop")
+}
+
 func (c Call) reply(message object, reason string) {
 	body := object{
 		"model":   c.Body.Get("model").Str + "-snapshot",

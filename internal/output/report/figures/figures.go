@@ -17,7 +17,7 @@ import (
 // A Figure is one chart, in panels that a file or a page lays out as it likes.
 type Figure struct {
 	// Name is standings, head-to-head, pareto, concessions or calibration; of a training run, learning, transfer,
-	// forgetting or mix.
+	// forgetting or mix; of several, learning or conduct.
 	Name    string
 	Caption string
 	Lead    *Panel // goes above the others, if there is one
@@ -43,11 +43,11 @@ func Of(r *report.Report) []Figure {
 
 func (f Figure) empty() bool { return f.Lead == nil && len(f.Panels) == 0 }
 
-// Write saves each of the report's figures in dir, which it creates, as NAME.svg and NAME.pdf.
-func Write(dir string, r *report.Report) (paths []string, err error) {
+// Write saves each figure in dir, which it creates, as NAME.svg and NAME.pdf.
+func Write(dir string, figures []Figure) (paths []string, err error) {
 	err = abort.Catch(func() {
 		abort.On(os.MkdirAll(dir, 0o777))
-		for _, figure := range Of(r) {
+		for _, figure := range figures {
 			whole, path := figure.sheet(), filepath.Join(dir, figure.Name)
 			pdf, err := whole.pdf()
 			abort.If(err != nil, "drawing %s: %w", figure.Name, err)

@@ -92,7 +92,7 @@ func fills(p Panel, l look) (paths []vg.Path) {
 func TestWriteSavesEveryFigureInBothFormats(t *testing.T) {
 	for _, agents := range []int{1, 12, 100} {
 		dir := filepath.Join(t.TempDir(), "new")
-		paths, err := Write(dir, roundRobin(numbered("agent-", agents)...))
+		paths, err := Write(dir, Of(roundRobin(numbered("agent-", agents)...)))
 		require.NoError(t, err)
 		require.Len(t, paths, 8)
 		for i, name := range []string{"standings", "head-to-head", "pareto", "concessions"} {
@@ -112,7 +112,7 @@ func TestWriteSavesEveryFigureInBothFormats(t *testing.T) {
 func TestWriteReportsADirectoryThatCannotBeMade(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, os.WriteFile(file, nil, 0o666))
-	_, err := Write(file, roundRobin("a"))
+	_, err := Write(file, Of(roundRobin("a")))
 	assert.ErrorContains(t, err, file)
 }
 
@@ -179,7 +179,7 @@ func TestNamesStayText(t *testing.T) {
 		assert.Subset(t, texts, []string{`<script>&`, `" style="a:b`, `\u0000\u001b\n`, "β=0.1 模型"}, figure.Name)
 		assert.Subset(t, []string{"svg", "g", "path", "text"}, elements, figure.Name)
 	}
-	_, err := Write(t.TempDir(), r)
+	_, err := Write(t.TempDir(), Of(r))
 	assert.NoError(t, err)
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // JSON writes the whole report.
-func JSON(w io.Writer, r *report.Report) error {
+func JSON(w io.Writer, r any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -71,6 +71,20 @@ func CSV(w io.Writer, r *report.Report) error {
 	return csv.NewWriter(w).WriteAll(withOpponentDifferences(records, r.OpponentComparisons))
 }
 
+// RunsCSV writes the results of training runs, a row each.
+func RunsCSV(w io.Writer, r *report.Runs) error {
+	records := [][]string{{"stage", "run", "game", "utility", "low", "high", "baseline", "difference", "difference_low", "difference_high"}}
+	for _, row := range r.Results {
+		cells := []string{inert(row.Stage), inert(row.Run), inert(row.Game), number(&row.Utility.Mean), number(row.Utility.Low), number(row.Utility.High)}
+		paired := make([]string, 4)
+		if d := row.Difference; d != nil {
+			paired = []string{inert(row.Baseline), number(&d.Mean), number(d.Low), number(d.High)}
+		}
+		records = append(records, append(cells, paired...))
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
 // withOpponentDifferences adds a row for each, and columns of their own, so that no difference can be read as a utility.
 func withOpponentDifferences(records [][]string, comparisons []report.OpponentComparison) [][]string {
 	if len(comparisons) == 0 {
@@ -111,11 +125,5 @@ func number(value *float64) string {
 	return strconv.FormatFloat(*value, 'f', -1, 64)
 }
 
-// inert keeps a spreadsheet from running a name as a formula, and a terminal from obeying it.
-func inert(text string) string {
-	text = quote.Terminal(text)
-	if trimmed := strings.TrimSpace(text); trimmed != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(trimmed)[0]) {
-		return "'" + text
-	}
-	return text
-}
+// inert keeps a name on one line too.
+func inert(name string) string { return quote.Cell(quote.Terminal(name)) }

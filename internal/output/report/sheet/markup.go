@@ -23,12 +23,12 @@ func markdownText(text string) string {
 }
 
 // Markdown writes the warnings, the tables and the ranking.
-func Markdown(w io.Writer, r *report.Report) error {
+func Markdown(w io.Writer, r report.Text) error {
 	var b strings.Builder
 	for _, warning := range r.Warnings {
 		b.WriteString("> **Warning.** " + markdownText(warning) + "\n\n")
 	}
-	for _, t := range r.Tables() {
+	for _, t := range r.Tables {
 		b.WriteString("## " + t.Title + "\n\n" + joined("| ", t.Header, " | ", " |\n", markdownText))
 		b.WriteString("|" + strings.Repeat("---|", t.Labels) + strings.Repeat("--:|", len(t.Header)-t.Labels) + "\n")
 		for _, row := range t.Rows {
@@ -55,13 +55,13 @@ var latexMarks = strings.NewReplacer(
 func latexText(text string) string { return latexMarks.Replace(quote.Terminal(text)) }
 
 // LaTeX writes the warnings, the ranking and the tables, for \input into a document that uses booktabs and longtable.
-func LaTeX(w io.Writer, r *report.Report) error {
+func LaTeX(w io.Writer, r report.Text) error {
 	var b strings.Builder
 	b.WriteString("% Needs \\usepackage{booktabs,longtable}.\n\n")
 	for _, warning := range r.Warnings {
 		b.WriteString(`\noindent\textbf{Warning.} ` + latexText(warning) + "\n\n")
 	}
-	for _, t := range r.Tables() {
+	for _, t := range r.Tables {
 		fmt.Fprintf(&b, "{\\footnotesize\n\\begin{longtable}{%s%s}\n\\caption{%s}\\\\\n\\toprule\n", strings.Repeat("l", t.Labels),
 			strings.Repeat("r", len(t.Header)-t.Labels), latexText(strings.TrimSpace(t.Title+". "+t.Note)))
 		b.WriteString(joined("", t.Header, " & ", " \\\\\n\\midrule\n\\endfirsthead\n", latexText))

@@ -47,16 +47,20 @@ func TestCSVHasAccuracyWithItsCounts(t *testing.T) {
 }
 
 func TestJSONHasNullForMissingFigures(t *testing.T) {
-	row := gjson.Get(written(t, JSON, "a\x1b"), "standings.0")
+	row := gjson.Get(written(t, func(w io.Writer, r *report.Report) error { return JSON(w, r) }, "a\x1b"), "standings.0")
 	assert.Equal(t, `["a\u001b",0.25,null]`, row.Get("[agent,utility,low,leak_rate,next_action_accuracy]").Raw)
 }
 
 func TestMarkupStaysText(t *testing.T) {
-	markdown := written(t, Markdown, "<b>|![x](http://y)\n\x1b")
+	markdown := written(t, asText(Markdown), "<b>|![x](http://y)\n\x1b")
 	assert.Contains(t, markdown, `| \<b\>\|\![x]\(http\://y)\\n\\u001b | 0.250 | - |`)
 	assert.NotContains(t, markdown, "<b>")
 
-	latex := written(t, LaTeX, `[a]\input{x}_50%&$`)
+	latex := written(t, asText(LaTeX), `[a]\input{x}_50%&$`)
 	assert.Contains(t, latex, `{[}a]\textbackslash{}input\{x\}\_50\%\&\$ & 0.250 & - &`)
 	assert.NotContains(t, latex, `\input`)
+}
+
+func asText(write func(io.Writer, report.Text) error) func(io.Writer, *report.Report) error {
+	return func(w io.Writer, r *report.Report) error { return write(w, r.Text()) }
 }

@@ -1,0 +1,3 @@
+from .binary import main
+
+main()
