@@ -31,12 +31,12 @@ func (r *Roster) newCommand(name string, config *agentConfig, underTest *llm.Tem
 	if err != nil {
 		return nil, err
 	}
-	return r.newProgram(name, config, brief)
+	return r.newProgram("agent", name, config, brief)
 }
 
-func (r *Roster) newProgram(name string, config *agentConfig, brief *llm.Template) (*command.Agent, error) {
+func (r *Roster) newProgram(noun, name string, config *agentConfig, brief *llm.Template) (*command.Agent, error) {
 	agent, err := command.New(name, command.Options{
-		Command: config.Command, Dir: config.dir, Timeout: cmp.Or(config.timeout, defaultTimeout), Brief: brief,
+		Noun: noun, Command: config.Command, Dir: config.dir, Timeout: cmp.Or(config.timeout, defaultTimeout), Brief: brief,
 		Most: cmp.Or(config.Concurrency, r.options.Concurrency, max(defaultConcurrency, runtime.GOMAXPROCS(0))),
 	})
 	if err == nil {

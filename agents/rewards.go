@@ -94,7 +94,7 @@ func (r *Roster) Reward(name string) (*Reward, error) {
 	reward := &Reward{Name: name, question: config.Question}
 	var decides gym.Identifier
 	if config.Question == "" {
-		reward.program, err = r.newProgram("the reward "+name, &config.program, nil)
+		reward.program, err = r.newProgram("reward", name, &config.program, nil)
 		decides = reward.program
 	} else if reward.Judge, err = r.Agent(config.Judge); err == nil {
 		judge, isModel := reward.Judge.(*llm.Agent)

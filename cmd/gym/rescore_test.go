@@ -57,7 +57,7 @@ func played(t *testing.T, episodes []*gym.Episode) (texts []string) {
 func TestARewardIsTheSameLiveAndThroughScore(t *testing.T) {
 	t.Parallel()
 	dir, play := withExamples(t), "run --rules 2 --agent diplomat --tom probe -n 6 --concurrency 1 "
-	const terms = " --reward short=0.3,diligent --penalty leak=0.2 --bonus prediction=0.1 "
+	const terms = " --reward short=0.3,shortfall --penalty leak=0.2 --bonus prediction=0.1 "
 	gymIn(t, dir, play+terms+"--out live.jsonl")
 	gymIn(t, dir, play+"--penalty invalid=0.5 --out bare.jsonl")
 	source, err := os.ReadFile(filepath.Join(dir, "bare.jsonl"))
@@ -65,10 +65,13 @@ func TestARewardIsTheSameLiveAndThroughScore(t *testing.T) {
 	assert.Contains(t, gymIn(t, dir, "score bare.jsonl"+terms+"--out later.jsonl"), "A reward changed in 36 episodes")
 	later := episodesIn(t, dir, "later.jsonl")
 	assert.Equal(t, played(t, episodesIn(t, dir, "live.jsonl")), played(t, later))
-	assert.Contains(t, string(later[0].Rescored), `"reward":{"leak":0.2,"prediction":0.1},"own_rewards":{"diligent":{"weight":1,`)
+	assert.Contains(t, string(later[0].Rescored), `"reward":{"leak":0.2,"prediction":0.1},"own_rewards":{"short":{"weight":0.3,`)
 	untouched, err := os.ReadFile(filepath.Join(dir, "bare.jsonl"))
 	require.NoError(t, err)
 	assert.Equal(t, source, untouched)
+
+	gymIn(t, dir, "branch later.jsonl 0 --at 1 --out branch.jsonl")
+	assert.Equal(t, played(t, later[:1]), played(t, episodesIn(t, dir, "branch.jsonl")), "a branch of a copy has the copy's terms")
 
 	gymIn(t, dir, "score later.jsonl --reward off --bonus off --penalty invalid=0.5 --out back.jsonl")
 	assert.Equal(t, played(t, episodesIn(t, dir, "bare.jsonl")), played(t, episodesIn(t, dir, "back.jsonl")))
@@ -127,9 +130,6 @@ func TestScoreResumesAndRefusesOtherTerms(t *testing.T) {
 func TestTheLearnerGetsShorterOnARewardForShortEpisodes(t *testing.T) {
 	t.Parallel()
 	dir := withExamples(t)
-	recipe, err := os.ReadFile(filepath.Join(dir, "hasty.toml"))
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "plain.toml"), []byte(strings.Replace(string(recipe), "short = 2", "", 1)), 0o600))
 	turns := map[string][]float64{}
 	for _, name := range []string{"hasty", "plain"} {
 		gymIn(t, dir, "train "+name+".toml --out "+name)

@@ -29,6 +29,9 @@ func scoreCommand() *cobra.Command {
 			}
 			return f.follow(cmd, work, func(progress *display.Progress) string {
 				text := progress.Table() + progress.Notes() + fmt.Sprintf("A reward changed in %s.\n", names.Count(r.Changed, "episode"))
+				if n := float64(r.Seats); r.Changed > 0 && n > 0 {
+					text += fmt.Sprintf("The mean of the seats under test went from %.3f to %.3f.\n", r.Before/n, r.After/n)
+				}
 				if r.Recovered > 0 {
 					text += fmt.Sprintf("%s whose reward or judge had failed can now be used.\n", names.Count(r.Recovered, "episode"))
 				}

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/socialrl-gym/socialrl/gym"
+import (
+	"encoding/json"
+
+	"github.com/socialrl-gym/socialrl/gym"
+)
 
 // The kinds of tournament, as Settings names them.
 const (
@@ -55,6 +59,12 @@ func ScoredBy(e *gym.Episode) []byte {
 		return e.Rescored
 	}
 	return e.Run.Settings
+}
+
+// ScoringOf returns how an episode was scored, which for an import is the zero value.
+func ScoringOf(e *gym.Episode) (how Scoring) {
+	_ = json.Unmarshal(ScoredBy(e), &how)
+	return how
 }
 
 // Place undoes the numbering of a run's episodes. It says which start of its game the episode with an index had,

@@ -34,6 +34,9 @@ type Rescoring struct {
 
 	// Changed counts the copies in which a reward differs from the source's, and Recovered those whose source lacked one.
 	Changed, Recovered int
+	// Before and After sum the rewards of the Seats under test that have one in both.
+	Seats         int
+	Before, After float64
 
 	named score.Scorer
 }
@@ -70,7 +73,7 @@ func (r *Rescoring) Run(ctx context.Context, out Output, watcher Watcher) (err e
 		return err
 	}
 	if out.Resume {
-		err := log.file.Keep(func(string) {}, func(line record.Line) (bool, error) { return done[scoringOf(line.Episode).Source], nil })
+		err := log.file.Keep(func(string) {}, func(line record.Line) (bool, error) { return done[record.ScoringOf(line.Episode).Source], nil })
 		if err != nil {
 			return err
 		}
@@ -91,11 +94,6 @@ func (r *Rescoring) checkPaths(out Output) error {
 		}
 	}
 	return nil
-}
-
-func scoringOf(e *gym.Episode) (how record.Scoring) {
-	_ = json.Unmarshal(record.ScoredBy(e), &how) // an import has none
-	return how
 }
 
 // each yields the sources' episodes. A fault in one is bad input.
@@ -119,7 +117,7 @@ func (r *Rescoring) prepare(line record.Line) (next rescored, err error) {
 	if line.Observer != "" {
 		return next, errors.New("it is a copy that `gym tom` made, whose predictions are not the players': score the file that it read")
 	}
-	next = rescored{Line: line, scorer: r.named, how: scoringOf(line.Episode), playedOut: line.Status == gym.StatusOK}
+	next = rescored{Line: line, scorer: r.named, how: record.ScoringOf(line.Episode), playedOut: line.Status == gym.StatusOK}
 	how := &next.how
 	if next.scorer.Terms, err = r.Flags.TermsOver(how.Reward, r.named.Terms); err != nil {
 		return next, err
@@ -209,7 +207,7 @@ func readCopies(out Output, watcher Watcher) (map[string]earlierCopy, error) {
 		if line.Rescored == nil {
 			return nil, cannotResume(line.Where(), "`gym score` did not write it")
 		}
-		copies[scoringOf(line.Episode).Source] = earlierCopy{slices.Clone(line.Rescored), line.Where(), line.Status == gym.StatusOK}
+		copies[record.ScoringOf(line.Episode).Source] = earlierCopy{slices.Clone(line.Rescored), line.Where(), line.Status == gym.StatusOK}
 		if line.Status == gym.StatusOK {
 			watcher.Resumed(line.Episode)
 		}
@@ -239,7 +237,7 @@ func (r *Rescoring) scoreAll(ctx context.Context, done map[string]bool, log *Log
 			}
 			place, before := n, rewardsOf(next.Episode)
 			keep := func(*gym.Episode) error {
-				r.count(before, rewardsOf(next.Episode))
+				r.count(before, next.Episode)
 				for waiting[place] = next; waiting[written].Episode != nil; written++ {
 					if err := write(waiting[written]); err != nil {
 						return err
@@ -276,13 +274,22 @@ func rewardsOf(e *gym.Episode) (rewards []float64) {
 	return rewards
 }
 
-func (r *Rescoring) count(before, after []float64) {
-	switch {
-	case after == nil:
-	case before == nil:
+func (r *Rescoring) count(before []float64, e *gym.Episode) {
+	after := rewardsOf(e)
+	if after == nil {
+		return
+	}
+	if before == nil {
 		r.Recovered++
-	case !slices.Equal(before, after):
+		return
+	}
+	if !slices.Equal(before, after) {
 		r.Changed++
+	}
+	for i, seat := range e.Seats {
+		if seat.Trainee {
+			r.Seats, r.Before, r.After = r.Seats+1, r.Before+before[i], r.After+after[i]
+		}
 	}
 }
 

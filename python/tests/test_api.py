@@ -9,7 +9,7 @@ import duckdb
 import numpy
 import pandas
 import pytest
-from serving import ROOT, binary, run_gym
+from serving import ROOT, binary, examples, run_gym
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import socialrl
@@ -129,3 +129,9 @@ def test_the_algebra_example_grades_by_meaning_and_pays_no_hedge(tmp_path):
     played = socialrl.run(pupil, scenarios="algebra.jsonl", reward="algebra", quiet=True)
     graded = played.turns().merge(played.seats(), on="episode")
     assert dict(zip(graded.message, graded.reward, strict=True)) == dict(answers.values())
+
+
+def test_the_example_in_the_docs_runs(capsys):
+    [example] = examples("python.md", "python")
+    exec(example)
+    assert "stubborn" in capsys.readouterr().out

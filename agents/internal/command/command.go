@@ -2,6 +2,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,7 @@ const Provider = "command"
 // Options say how to run a program.
 type Options struct {
 	Command []string
+	Noun    string // what errors call it, if it is no agent
 	Dir     string
 	Timeout time.Duration // for one reply
 	Most    int           // copies running at once
@@ -109,7 +111,7 @@ func (a *Agent) Close() error {
 		stopping.Go(p.stop)
 	}
 	if err := stopping.Wait(); err != nil {
-		return fmt.Errorf("%s: %w", a.name, err)
+		return fmt.Errorf("%s %s: %w", cmp.Or(a.Noun, "agent"), a.name, err)
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func Branching(b *run.Branching) string {
 	default:
 		note = "One branch gives no interval: with an agent that samples, raise -n."
 	}
-	title := fmt.Sprintf("The %s, in %s from turn %d", b.Seats[b.Seat()].Role, names.Count(len(b.WithChange), "episode"), b.At+1)
+	title := fmt.Sprintf("The seat %s, in %s from turn %d", b.Seats[b.Seat()].Role, names.Count(len(b.WithChange), "episode"), b.At+1)
 	header := []string{"", "recorded", "control", "branches", "difference"}
 	return quote.Terminal(title) + "\n\n" + Table(header, rows, 1) + "\n" + quote.Paragraphs(" ", note)
 }

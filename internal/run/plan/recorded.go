@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/record"
@@ -110,7 +112,7 @@ func (r *runReader) add(line record.Line) error {
 	case line.Run.Settings == nil:
 		return errors.New("it was made by another program, and has no run.settings to tell its seeds: " + playScenarios)
 	}
-	run, err := r.runOf(line.Run)
+	run, err := r.runOf(line.Episode)
 	if err != nil {
 		return err
 	}
@@ -145,8 +147,10 @@ func (r *runReader) add(line record.Line) error {
 	return nil
 }
 
-func (r *runReader) runOf(of gym.Run) (*recordedRun, error) {
-	key := fmt.Sprint(of.Seed, " ", of.SharedHash, string(of.Settings))
+// runOf takes the terms and the judge of a copy from `gym score` in place of those that it was played with.
+func (r *runReader) runOf(e *gym.Episode) (*recordedRun, error) {
+	of := e.Run
+	key := fmt.Sprint(of.Seed, " ", of.SharedHash, string(of.Settings), gjson.GetBytes(e.Rescored, "{reward,own_rewards,judge}").Raw)
 	if known := r.byKey[key]; known != nil {
 		return known, nil
 	}
@@ -154,6 +158,8 @@ func (r *runReader) runOf(of gym.Run) (*recordedRun, error) {
 	if err := json.Unmarshal(of.Settings, &run.Settings); err != nil {
 		return nil, fmt.Errorf("run.settings: %w", err)
 	}
+	how := record.ScoringOf(e)
+	run.Reward, run.OwnRewards, run.Judge = how.Reward, how.OwnRewards, how.Judge
 	split, errSplit := ParseSplit(string(run.Split))
 	tom, errTom := ParseTom(string(run.Tom))
 	if err := cmp.Or(errSplit, errTom); err != nil {
