@@ -2,7 +2,6 @@ package curricula
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
+	"github.com/socialrl-gym/socialrl/internal/testing/foldertest"
 )
 
 var pipeline = strings.NewReplacer("val = 20", "val = 4", "test = 8", "test = 3").Replace(header) +
@@ -25,19 +25,7 @@ func pipelineLearner() *fake {
 	return &fake{planted: lopsided, pace: map[string]float64{"dond": 1, "casino": 1, "craigslist": 1}}
 }
 
-func contents(t *testing.T, root string) map[string]string {
-	t.Helper()
-	files := map[string]string{}
-	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := os.ReadFile(filepath.Join(root, path))
-		files[path] = string(text)
-		return err
-	}))
-	return files
-}
+var contents = foldertest.Reproducible
 
 func TestARunThatKeepsFailingEndsAsOneThatNeverDid(t *testing.T) {
 	t.Parallel()

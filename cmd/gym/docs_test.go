@@ -40,7 +40,7 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 	params.Dir = t.TempDir()
 	needsMore := regexp.MustCompile(`\.(json|txt|yaml)\b|\$|hf:|gym merge|gym serve`)
 	episodes := regexp.MustCompile(`-n \d+`)
-	recipe := regexp.MustCompile(`gym train (mine.toml|[\w-]+ )`)
+	recipe := regexp.MustCompile(`gym train \S+`)
 	commands := 0
 	for _, page := range append(pages, "../../README.md") {
 		text, err := os.ReadFile(page)
@@ -65,8 +65,9 @@ func TestTheCommandsInTheDocsWork(t *testing.T) {
 					script.WriteString("stdin walk.txt\n")
 				}
 				// A shipped recipe takes minutes, so a short one with the same stages stands in for it.
-				if strings.HasPrefix(line, "gym train") && !strings.Contains(line, "--dry-run") {
-					line = recipe.ReplaceAllString(line, "gym train $$TESTDATA/brief.toml ")
+				isExample := strings.Contains(block[2], "$CLONE/examples/hasty.toml") // whose recipes take seconds
+				if strings.HasPrefix(line, "gym train") && !strings.Contains(line, "--dry-run") && !isExample {
+					line = recipe.ReplaceAllString(line, "gym train $$TESTDATA/brief.toml")
 				}
 				line, _, _ = strings.Cut(strings.TrimSpace(line), " > ")
 				if options, ok := strings.CutPrefix(line, "gym audit"); ok { // a whole search takes minutes too

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -17,20 +16,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
+	"github.com/socialrl-gym/socialrl/internal/testing/foldertest"
 )
 
 // filesOf reads a run's folder, with its own path taken out of the specs that name it.
 func filesOf(t *testing.T, root string) map[string]string {
 	t.Helper()
-	files := map[string]string{}
-	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := os.ReadFile(filepath.Join(root, path))
-		files[path] = draw.ID(bytes.ReplaceAll(text, []byte(root), nil))
-		return err
-	}))
+	files := foldertest.Reproducible(t, root)
+	for path, text := range files {
+		files[path] = draw.ID(strings.ReplaceAll(text, root, ""))
+	}
 	return files
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/socialrl-gym/socialrl/internal/testing/foldertest"
 )
 
 func TestASummaryReadsBackWithItsVersion(t *testing.T) {
@@ -67,7 +69,8 @@ func TestAFolderOfVersion1OpensWhole(t *testing.T) {
 	assert.Equal(t, 2, j.Legs["ppo"].Kept)
 	require.NoError(t, j.Commit())
 	require.NoError(t, WriteSummary(dir, run.Summary))
-	assert.Equal(t, stored, filesIn(t, dir))
+	stored[timingsFile] = "" // which version 1 lacks, as it does TensorBoard's files
+	assert.Equal(t, stored, foldertest.Reproducible(t, dir))
 
 	fresh := t.TempDir()
 	j = openJournal(t, fresh)
