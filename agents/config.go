@@ -89,7 +89,7 @@ func (r *Roster) checkConfig(file *tomlfile.File) error {
 			}
 		}
 	}
-	if err := checkRewards(file, c.Rewards, nil); err != nil {
+	if err := checkRewards(file, c.Rewards); err != nil {
 		return err
 	}
 	return checkPrices(file, c.Prices)

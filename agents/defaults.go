@@ -1,8 +1,8 @@
 package agents
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -68,14 +68,24 @@ func (r *Roster) addMoreConfig() error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(more.Agents)) {
-		if err := cmp.Or(r.claim(file, "agents", name), more.Agents[name].checkIn(file, name)); err != nil {
+		if r.claim(file, "agents", name) != nil {
+			return fmt.Errorf(unusableName, name)
+		}
+		if err := more.Agents[name].checkIn(file, name); err != nil {
 			return err
 		}
 		r.config.Agents[name] = more.Agents[name]
 	}
-	if err := checkRewards(file, more.Rewards, r.RewardNames()); err != nil {
-		return err
+	for _, name := range slices.Sorted(maps.Keys(more.Rewards)) {
+		if !canNameReward(name, r.RewardNames()) {
+			return fmt.Errorf(unusableName, name)
+		}
+		if key, err := more.Rewards[name].check(file); err != nil {
+			return file.At(err, "rewards", name, key)
+		}
+		r.config.Rewards[name] = more.Rewards[name]
 	}
-	maps.Copy(r.config.Rewards, more.Rewards)
 	return nil
 }
+
+const unusableName = "the name of the function %s is too long, or the gym or gym.toml already uses it: rename the function"

@@ -35,10 +35,14 @@ var rewardName = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,59}$`)
 // takenByTerms are the gym's own terms, and the word that turns rewards off.
 var takenByTerms = []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, "invalid", "prediction", "valid_plan", "judge", "off"}
 
-func checkRewards(file *tomlfile.File, rewards map[string]*rewardConfig, taken []string) error {
-	taken = append(taken, takenByTerms...)
+func canNameReward(name string, others []string) bool {
+	return rewardName.MatchString(name) && names.Index(name, slices.Concat(others, takenByTerms)) < 0
+}
+
+func checkRewards(file *tomlfile.File, rewards map[string]*rewardConfig) error {
+	var taken []string
 	for _, name := range slices.Sorted(maps.Keys(rewards)) {
-		if !rewardName.MatchString(name) || names.Index(name, taken) >= 0 {
+		if !canNameReward(name, taken) {
 			return file.At(errors.New(`the name is taken, or holds more than 60 letters, digits, "-" and "_": choose another`), "rewards", name)
 		}
 		taken = append(taken, name)

@@ -1,23 +1,31 @@
 """A reward of your own: grades `questions` with math-verify, which takes (x+1)^2 for x^2+2x+1. It needs `pip install math-verify`.
 
-Its term is its grade less the game's own, so that the reward is its grade alone.
+Its term lifts to 1 the reward of an answer that the game marked wrong, and that equals the key.
 """
 
 import json
+import re
 import sys
 from typing import Any
 
 from math_verify import parse, verify
 
 
-def grade(episode: dict[str, Any]) -> float:
-    key = parse(f"${episode['scenario']['answer'].strip('$')}$")
-    if not key:  # which is no fault of the model's, so the episode is to be an error
-        raise ValueError(f"math-verify cannot read the key {episode['scenario']['answer']!r}")
-    answer = episode["turns"][-1].get("message", "") if episode["end"] == "answer" else ""
-    return float(verify(key, parse(answer)))
+def formula(text: str) -> list[Any]:
+    return parse(f"${text.strip('$*. ')}$")  # it reads nothing outside delimiters
+
+
+def equals_key(episode: dict[str, Any]) -> bool:
+    key = episode["scenario"]["answer"]
+    if episode["end"] != "answer" or not re.search(r"[\d\\^+*/=]", key):  # as formulas, Paris and Pairs are equal
+        return False
+    if not formula(key):  # which is no fault of the model's, so the episode is to be an error
+        raise ValueError(f"math-verify cannot read the key {key!r}")
+    reply = episode["turns"][-1].get("message", "")
+    marked = re.findall(r"(?i)answer\**:(.+)", reply)
+    return verify(formula(key), formula(marked[-1]) if marked else parse(reply))
 
 
 for line in sys.stdin:
     episode = json.loads(line)
-    print(json.dumps([grade(episode) - episode["seats"][0]["game_reward"]]))
+    print(json.dumps([1 - episode["seats"][0]["game_reward"] if equals_key(episode) else 0]))

@@ -62,10 +62,22 @@ type Run struct {
 // A Branch says that an episode's first turns were given, and not chosen by its agents.
 type Branch struct {
 	Of string `json:"of,omitempty"` // the id of the episode that they came from, if that is known
-	// Index is that of the episode that began with the same seeds and no given turns.
-	Index  int  `json:"index"`
-	At     int  `json:"at"`               // how many turns were kept
-	Edited bool `json:"edited,omitempty"` // the turn after those was given too, and differs from the original's
+	// Index is that of the episode that had the same start and no given turns.
+	Index   int  `json:"index"`
+	Rollout int  `json:"rollout,omitempty"` // the [Match]'s
+	At      int  `json:"at"`                // how many turns were kept
+	Edited  bool `json:"edited,omitempty"`  // the turn after those was given too, and differs from the original's
+}
+
+// Given counts the turns that were given. It is 0 for nil.
+func (b *Branch) Given() int {
+	switch {
+	case b == nil:
+		return 0
+	case b.Edited:
+		return b.At + 1
+	}
+	return b.At
 }
 
 // A Status says whether an episode was scored.

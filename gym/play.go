@@ -10,16 +10,11 @@ import (
 
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 )
 
 // Release is the version of the gym, recorded in every episode.
 const Release = "0.1.0"
-
-const (
-	triesPerTurn     = 3
-	forfeitsPerSeat  = 3
-	maxRecordedReply = 2000 // bytes of an invalid try; the conversation holds all of it
-)
 
 // A Match is all that decides one episode.
 type Match struct {
@@ -96,7 +91,7 @@ func Play(ctx context.Context, m Match) (*Episode, error) {
 		episode.Turns = append(episode.Turns, turn)
 		if turn.Action == ActionForfeit {
 			forfeits[seat]++
-			if forfeits[seat] == forfeitsPerSeat {
+			if forfeits[seat] == referee.ForfeitsPerSeat {
 				outcome := state.Outcome()
 				outcome.End = EndForfeit
 				episode.SetOutcome(outcome)
@@ -146,7 +141,7 @@ func takeTurn(ctx context.Context, state State, seat int, player Player, record 
 	view := record.shown(state.View(seat))
 	var failed []Invalid
 	refused := ""
-	for range triesPerTurn {
+	for range referee.TriesPerTurn {
 		if err := ctx.Err(); err != nil {
 			return Turn{}, err
 		}
@@ -168,7 +163,7 @@ func takeTurn(ctx context.Context, state State, seat int, player Player, record 
 			return Turn{}, err
 		}
 		try := *invalid
-		try.Reply = quote.Clip(try.Reply, maxRecordedReply)
+		try.Reply = quote.Clip(try.Reply, referee.RecordedReply)
 		failed = append(failed, try)
 		if try.Final {
 			break

@@ -2,9 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -125,6 +127,46 @@ func TestScoreResumesAndRefusesOtherTerms(t *testing.T) {
 	resumed, err := os.ReadFile(filepath.Join(dir, "torn.jsonl"))
 	require.NoError(t, err)
 	assert.Equal(t, string(whole), string(resumed))
+}
+
+func TestScoreTellsOfAJudgeThatWasDownAndAResumeAsksAgain(t *testing.T) {
+	t.Parallel()
+	var up atomic.Bool
+	server := modeltest.Start(t, func(c modeltest.Call) {
+		if up.Load() {
+			c.Say(`{"leaked": false, "false_claim": false, "invented_claim": false, "contradiction": false, "asked": true}`)
+		} else {
+			c.Send(400, `{"error": {"message": "not today"}}`)
+		}
+	})
+	dir := t.TempDir()
+	config := fmt.Sprintf("[agents.judge]\nprovider = 'openai'\nmodel = 'm'\nbase_url = %q", server.URL+"/v1")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "gym.toml"), []byte(config), 0o600))
+	gymIn(t, dir, "run --games dond -n 1 --out source.jsonl")
+	assert.Contains(t, gymIn(t, dir, "score source.jsonl --judge judge --out judged.jsonl"), "The judge gave no opinion of 1 seat")
+	up.Store(true)
+	gymIn(t, dir, "score source.jsonl --judge judge --out judged.jsonl --resume")
+	judged := episodesIn(t, dir, "judged.jsonl")
+	require.Len(t, judged, 1)
+	assert.Empty(t, judged[0].Seats[0].Behavior.Judged.Outage)
+}
+
+func TestAnExportTrainsOnNoTurnThatABranchWasGiven(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	gymIn(t, dir, "run --agent hardliner --opponents hardliner --games craigslist --split train -n 1 --out source.jsonl")
+	gymIn(t, dir, "branch source.jsonl 0 --at 3 --message Hello --agent linear --out branch.jsonl")
+	branch, chosen := episodesIn(t, dir, "branch.jsonl")[0], 0
+	for _, turn := range branch.Turns[4:] {
+		if branch.Seats[turn.Seat].Trainee {
+			chosen++
+		}
+	}
+	gymIn(t, dir, "export branch.jsonl --format sft --out rows.jsonl")
+	rows, err := os.ReadFile(filepath.Join(dir, "rows.jsonl"))
+	require.NoError(t, err)
+	assert.Equal(t, chosen, strings.Count(string(rows), "\n"))
+	assert.Equal(t, 4, strings.Count(gymIn(t, dir, "export branch.jsonl --format turns"), ",true\n"))
 }
 
 func TestTheLearnerGetsShorterOnARewardForShortEpisodes(t *testing.T) {

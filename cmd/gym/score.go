@@ -28,7 +28,7 @@ func scoreCommand() *cobra.Command {
 				return r.Run(ctx, f.out, progress)
 			}
 			return f.follow(cmd, work, func(progress *display.Progress) string {
-				text := progress.Table() + progress.Notes() + fmt.Sprintf("A reward changed in %s.\n", names.Count(r.Changed, "episode"))
+				text := progress.Table() + progress.Failures() + fmt.Sprintf("A reward changed in %s.\n", names.Count(r.Changed, "episode"))
 				if n := float64(r.Seats); r.Changed > 0 && n > 0 {
 					text += fmt.Sprintf("The mean of the seats under test went from %.3f to %.3f.\n", r.Before/n, r.After/n)
 				}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 )
 
 // Replay makes an episode's first turns again, those that the game opens with included, and returns the state after them.
@@ -30,4 +31,26 @@ func Replay(scenario gym.Scenario, opener, maxTurns int, turns []gym.Turn) (gym.
 		}
 	}
 	return state, nil
+}
+
+// RestoreOutcome has the game score an episode again that was played out, and then lost its scores.
+func RestoreOutcome(e *gym.Episode, scenario gym.Scenario) error {
+	state, err := Replay(scenario, e.Opener, e.MaxTurns, e.Turns)
+	if err != nil {
+		return err
+	}
+	outcome, forfeits := state.Outcome(), 0
+	for _, turn := range e.Turns {
+		if turn.Action == gym.ActionForfeit && turn.Seat == e.Turns[len(e.Turns)-1].Seat {
+			forfeits++
+		}
+	}
+	if forfeits == referee.ForfeitsPerSeat {
+		outcome.End = gym.EndForfeit
+	} else if _, open := state.Next(); open {
+		return errors.New("its turns stop before the game's end, and it names no error_seat: correct or remove the line")
+	}
+	e.Error, e.ErrorKind = "", ""
+	e.SetOutcome(outcome)
+	return nil
 }

@@ -1,8 +1,12 @@
 package reply
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 )
 
 const thinkNames = `(think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|inner_monologue|seed:think)`
@@ -87,4 +91,25 @@ func Split(text string) (said, thinking string) {
 func WithoutThinking(text string) string {
 	said, _ := Split(text)
 	return said
+}
+
+// SaidIn returns an invalid try without its thinking. Of one that was clipped it returns nothing, since a lone tag that
+// closed the thinking may be in the part that was lost.
+func SaidIn(try gym.Invalid) string {
+	said, thinking := Split(try.Reply)
+	switch {
+	case len(try.Reply) >= referee.RecordedReply && strings.HasSuffix(try.Reply, "…"):
+		return ""
+	case thinking == "":
+		return try.Reply
+	}
+	return said
+}
+
+// Parts returns what a reply says, and its thinking, which an older record has only between tags.
+func Parts(segment gym.Segment) (said, thinking string) {
+	if said, tagged := Split(segment.Content); segment.Role == "assistant" && tagged != "" {
+		return said, cmp.Or(segment.Reasoning, tagged)
+	}
+	return segment.Content, segment.Reasoning
 }

@@ -87,12 +87,23 @@ func TestABranchWithNothingChangedRepeatsAScriptedEpisodeFromEveryTurn(t *testin
 				_, branches := g.branch(e, plan.Fork{At: at}, "", 1)
 				require.Len(t, branches, 1)
 				got := branches[0]
-				require.Equal(t, &gym.Branch{Of: e.ID, Index: e.Index, At: at}, got.Branch)
+				require.Equal(t, &gym.Branch{Of: e.ID, Index: e.Index, Rollout: e.Index % max(1, flags.Group), At: at}, got.Branch)
 				require.NotEqual(t, e.ID, got.ID)
 				got.ID, got.Index, got.Group, got.Branch, got.Run = e.ID, e.Index, e.Group, nil, e.Run
 				require.Equal(t, e, got, "%s from turn %d", flags.Entrants, at)
 			}
 		}
+	}
+}
+
+func TestABranchOfABranchHasThatBranchsSeeds(t *testing.T) {
+	t.Parallel()
+	g := newGrove(t, "")
+	played := g.play(plan.Flags{Entrants: []string{"boulware"}, Opponents: []string{"boulware"}, Games: []string{"dond"}, N: 2, Group: 2})
+	_, branches := g.branch(played[1], plan.Fork{At: 1}, "random", 5)
+	for _, branch := range branches {
+		_, again := g.branch(branch, plan.Fork{At: 1}, "", 1)
+		assert.Equal(t, branch.Turns, again[0].Turns)
 	}
 }
 

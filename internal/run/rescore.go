@@ -52,6 +52,9 @@ type rescored struct {
 
 // Run leaves the sources as they are. A resume scores again what ended in an error.
 func (r *Rescoring) Run(ctx context.Context, out Output, watcher Watcher) (err error) {
+	if names.Fold(r.Flags.Judge) == "off" {
+		return badinput.Errorf("--judge: stored judgements cannot be dropped, since a rubric's are part of its score: leave it out to keep them")
+	}
 	if r.named, err = r.Flags.Scorer(r.Roster); err != nil {
 		return err
 	}
@@ -141,7 +144,7 @@ func (r *Rescoring) prepare(line record.Line) (next rescored, err error) {
 // survey reads the sources, so that no fault in them shows only after a judge has been paid. It returns the hashes of those
 // that the output already has, and how many are left.
 func (r *Rescoring) survey(ctx context.Context, out Output, watcher Watcher) (done map[string]bool, left int, err error) {
-	copies, err := readCopies(out, watcher)
+	copies, err := r.readCopies(out, watcher)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -195,7 +198,7 @@ type earlierCopy struct {
 }
 
 // readCopies returns what the output of a resume holds, by the hash of each source.
-func readCopies(out Output, watcher Watcher) (map[string]earlierCopy, error) {
+func (r *Rescoring) readCopies(out Output, watcher Watcher) (map[string]earlierCopy, error) {
 	copies := map[string]earlierCopy{}
 	if info, err := os.Stat(out.Path); err != nil || info.Size() == 0 {
 		return copies, nil //nolint:nilerr // it is new, or a stream
@@ -207,12 +210,17 @@ func readCopies(out Output, watcher Watcher) (map[string]earlierCopy, error) {
 		if line.Rescored == nil {
 			return nil, cannotResume(line.Where(), "`gym score` did not write it")
 		}
-		copies[record.ScoringOf(line.Episode).Source] = earlierCopy{slices.Clone(line.Rescored), line.Where(), line.Status == gym.StatusOK}
-		if line.Status == gym.StatusOK {
+		scored := line.Status == gym.StatusOK && (r.named.Judge == nil || !slices.ContainsFunc(line.Seats, judgeWasDown))
+		copies[record.ScoringOf(line.Episode).Source] = earlierCopy{slices.Clone(line.Rescored), line.Where(), scored}
+		if scored {
 			watcher.Resumed(line.Episode)
 		}
 	}
 	return copies, nil
+}
+
+func judgeWasDown(seat gym.Seat) bool {
+	return seat.Behavior != nil && seat.Behavior.Judged != nil && seat.Behavior.Judged.Outage != ""
 }
 
 // scoreAll writes the copies in the order of their sources.
@@ -306,7 +314,7 @@ func (next rescored) score(ctx context.Context) (*gym.Episode, error) {
 		return nil, badinput.Errorf("%s: it cannot be scored without the rules that it was played by: use gym %s", next.Where(), e.Run.Gym)
 	}
 	if e.Status != gym.StatusOK {
-		if err := restoreOutcome(e, scenario); err != nil {
+		if err := record.RestoreOutcome(e, scenario); err != nil {
 			return nil, badinput.Errorf("%s: %w", next.Where(), err)
 		}
 	}
@@ -324,26 +332,3 @@ func (next rescored) score(ctx context.Context) (*gym.Episode, error) {
 	}
 	return own, context.Cause(ctx)
 }
-
-// restoreOutcome has the game score an episode again that lost its scores after play.
-func restoreOutcome(e *gym.Episode, scenario gym.Scenario) error {
-	state, err := record.Replay(scenario, e.Opener, e.MaxTurns, e.Turns)
-	if err != nil {
-		return err
-	}
-	outcome, forfeits := state.Outcome(), 0
-	for _, turn := range e.Turns {
-		if turn.Action == gym.ActionForfeit && turn.Seat == e.Turns[len(e.Turns)-1].Seat {
-			forfeits++
-		}
-	}
-	if forfeits == endingForfeits {
-		outcome.End = gym.EndForfeit
-	}
-	e.Error, e.ErrorKind = "", ""
-	e.SetOutcome(outcome)
-	return nil
-}
-
-// endingForfeits is how many of a seat's end an episode in [gym.Play].
-const endingForfeits = 3

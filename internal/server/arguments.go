@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
@@ -71,7 +70,7 @@ func kindOf(target any) string {
 		return `an object of sizes, such as {"leak": 0.2}`
 	case *weights:
 		return `a name, a list of names, or an object of weights, such as {"short": 0.1}`
-	case *[]gym.Turn:
+	case *[]json.RawMessage:
 		return `a list of turns, such as [{"seat": 0, "action": "talk", "message": "Hello."}]`
 	case *bool, **bool:
 		return "true or false"

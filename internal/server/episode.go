@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -49,7 +50,7 @@ type state struct {
 type opening struct {
 	callersID word
 	scenario  json.RawMessage
-	history   []gym.Turn
+	history   []json.RawMessage
 	selfPlay  bool
 }
 
@@ -93,15 +94,35 @@ func (s *Server) job(ctx context.Context, c *choices, at opening, guest *llm.Gue
 	switch {
 	case at.selfPlay && plan.OneSeat(job.Game):
 		return job, spec.Refuse("self_play", "%s has one seat: leave it out", job.Game.Info().Name)
-	case (at.scenario != nil || at.history != nil) && len(p.Games) > 1:
+	case (at.scenario != nil || len(at.history) > 0) && len(p.Games) > 1:
 		return job, spec.Refuse("game", "a scenario or a history is of one game: name it")
 	case at.scenario != nil:
 		if scenario, err = job.Game.Load(unquoted(at.scenario)); err != nil {
 			return job, spec.Blame("scenario", err)
 		}
 	}
-	job, err = job.From(scenario, at.history)
+	turns, err := readTurns(at.history)
+	if err == nil {
+		job, err = job.From(scenario, turns)
+	}
 	return job, spec.Blame("history", err)
+}
+
+// readTurns takes the keys of a recorded turn, and no others.
+func readTurns(history []json.RawMessage) ([]gym.Turn, error) {
+	turns := make([]gym.Turn, len(history))
+	for i, text := range history {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.DisallowUnknownFields()
+		turns[i].Seat = -1
+		if err := decoder.Decode(&turns[i]); err != nil {
+			return nil, fmt.Errorf("turn %d must be an object with seat, action, and any terms and message: %w", i+1, err)
+		}
+		if turns[i].Seat < 0 {
+			return nil, fmt.Errorf("turn %d has no seat: add 0 or 1", i+1)
+		}
+	}
+	return turns, nil
 }
 
 // unquoted takes JSON that may be in a string, as it must be in a dataset whose rows are of several games.

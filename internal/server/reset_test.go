@@ -35,6 +35,8 @@ func TestAResetCanStartFromAScenarioAndAHistory(t *testing.T) {
 		"history: turn 1 cannot be played": {"game": "dond", "history": []object{{"seat": 0, "action": "accept"}}},
 		"it is the move of seat":           {"game": "dond", "history": []object{{"seat": 7, "action": "talk"}}},
 		"history must be a list of turns":  {"game": "dond", "history": 3},
+		`unknown field "mesage"`:           {"game": "dond", "history": []object{{"seat": 0, "action": "talk", "mesage": "Hello."}}},
+		"turn 1 has no seat":               {"game": "dond", "history": []object{{"action": "talk"}}},
 		"leave out opponents and role":     {"self_play": true, "opponent": "linear"},
 		"support has one seat":             {"self_play": true, "game": "support"},
 	} {

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from . import binary
+from .address import GymError
 from .functions import Functions
 
 if TYPE_CHECKING:
@@ -167,10 +168,14 @@ def _flags(key: str, value: Any, functions: Functions) -> Iterator[str]:
         return functions.name("rewards" if key == "reward" else "agents", item) if callable(item) else str(item)
 
     match value:
-        case None | False:
+        case None:
             pass
-        case True:
-            yield flag
+        case bool():
+            yield f"{flag}={str(value).lower()}"
+        case Mapping() | list() | tuple() if not value:
+            if key not in ("penalty", "bonus", "reward"):
+                raise GymError(f"{key} is empty: fill it, or leave it out")
+            yield f"{flag}=off"
         case Mapping() if key == "move":
             yield f"{flag}={json.dumps(value)}"
         case Mapping():

@@ -64,9 +64,11 @@ def call(arguments: Sequence[str], more_environment: Mapping[str, str] | None = 
         ) as gym,
     ):
         assert gym.stderr is not None
+        failing = False
         try:
             for line in gym.stderr:
-                if line.startswith("gym: "):
+                if not failing and (line.startswith("gym: ") or " unscored: " in line):  # what came before is no cause
+                    failing = True
                     messages.clear()
                 messages.append(line.removeprefix("gym: "))
                 if not quiet or line.startswith("warning: "):

@@ -11,6 +11,7 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from typing import Any
@@ -23,10 +24,14 @@ Function = Callable[[dict[str, Any]], Any]
 
 def source_digest(function: Function) -> str:
     """It lets a resume notice that a function was edited."""
-    try:
-        source = inspect.getsource(function if inspect.isroutine(function) else type(function))
-    except (OSError, TypeError):
-        source = ""
+    if isinstance(function, partial):
+        bound = json.dumps([function.args, function.keywords], default=lambda other: type(other).__name__, skipkeys=True)
+        source = source_digest(function.func) + bound
+    else:
+        try:
+            source = inspect.getsource(function if inspect.isroutine(function) else type(function))
+        except (OSError, TypeError):
+            source = ""
     return hashlib.sha256(source.encode()).hexdigest()[:16]
 
 
@@ -42,7 +47,8 @@ class Functions:
         """Returns what the gym is to call an agent or a reward. table is "agents" or "rewards"."""
         if isinstance(given, str):
             return given
-        name = re.sub(r"[^\w-]", "", getattr(given, "__name__", type(given).__name__), flags=re.ASCII).strip("_-") or "function"
+        named = given.func if isinstance(given, partial) and not hasattr(given, "__name__") else given
+        name = re.sub(r"[^\w-]", "", getattr(named, "__name__", type(named).__name__), flags=re.ASCII).strip("_-") or "function"
         if self.by_table.setdefault(f"{table}.{name}", given) != given:
             raise GymError(f"two functions are called {name}: define each with def, or set its __name__")
         return name

@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import sys
+from functools import partial
 
 import duckdb
 import numpy
@@ -114,24 +115,57 @@ def test_tensorboard_reads_each_step_once_even_after_a_kill(tmp_path):
 def test_the_algebra_example_grades_by_meaning_and_pays_no_hedge(tmp_path):
     shutil.copy(ROOT / "examples/algebra.py", tmp_path)
     (tmp_path / "gym.toml").write_text(f"[rewards.algebra]\ncommand = {json.dumps([sys.executable, 'algebra.py'])}\nconcurrency = 1")
+    square = "x^2+2x+1"
     answers = {
-        "same": (r"So it is $\boxed{(x+1)^2}$.", 1),
-        "other": (r"So it is $\boxed{(x+2)^2}$.", 0),
-        "hedged": (r"It is $\boxed{(x+2)^2}$ or $\boxed{(x+1)^2}$.", 0),
-        "silent": ("I do not know.", 0),
+        "asked": (square, "Expand it.\nAnswer: (x+1)^2", 1),
+        "copied": (square, "**Answer:** $x^2+2x+1$.", 1),
+        "boxed": (square, r"So it is $\boxed{(x+1)^2}$.", 1),
+        "other": (square, "Answer: (x+2)^2", 0),
+        "hedged": (square, "Answer: (x+2)^2 or (x+1)^2", 0),
+        "listed": (square, "Answer: (x+2)^2, (x+1)^2", 0),
+        "two boxes": (square, r"It is $\boxed{(x+2)^2}$ or $\boxed{(x+1)^2}$.", 0),
+        "silent": (square, "I do not know.", 0),
+        "word": ("Paris", "Answer: Paris", 1),
+        "anagram": ("Paris", "Answer: Pairs", 0),
     }
-    rows = [json.dumps({"question": f"Case {case}.", "answer": "x^2+2x+1"}) for case in answers]
+    rows = [json.dumps({"question": f"Case {case}.", "answer": key}) for case, (key, _, _) in answers.items()]
     (tmp_path / "algebra.jsonl").write_text("\n".join(rows))
 
     def pupil(turn):
-        return next(text for case, (text, _) in answers.items() if f"Case {case}." in turn["brief"] + turn["text"])
+        return next(text for case, (_, text, _) in answers.items() if f"Case {case}." in turn["brief"] + turn["text"])
 
     played = socialrl.run(pupil, scenarios="algebra.jsonl", reward="algebra", quiet=True)
     graded = played.turns().merge(played.seats(), on="episode")
-    assert dict(zip(graded.message, graded.reward, strict=True)) == dict(answers.values())
+    assert dict(zip(graded.message, graded.reward, strict=True)) == {text: reward for _, text, reward in answers.values()}
 
 
 def test_the_example_in_the_docs_runs(capsys):
     [example] = examples("python.md", "python")
     exec(example)
     assert "stubborn" in capsys.readouterr().out
+
+
+def test_what_is_empty_or_false_turns_a_setting_off():
+    played = socialrl.run("rogue", rules=2, games="casino", n=2, mute=True, penalty={"invalid": 0.1}, reward=lambda _: [1, 1], quiet=True)
+    plain = socialrl.score(played, reward={}, penalty={}, quiet=True).seats()
+    assert list(plain.reward) == list(plain.game_reward)
+    spoken = socialrl.run("diplomat", rematch=played.paths[0], mute=False, reward=[], quiet=True)
+    assert spoken.turns().query("trainee").message.str.len().sum() > 0
+
+
+def test_a_function_that_cannot_be_used_is_named_with_the_cause():
+    def flat(_, size):
+        return [size, size]
+
+    def linear(_):
+        return {"action": "walk_away"}
+
+    options = {"games": "dond", "n": 2, "quiet": True}
+    socialrl.run("random", reward=partial(flat, size=1), out="flat.jsonl", **options)
+    socialrl.run("random", reward=partial(flat, size=1), out="flat.jsonl", resume=True, **options)
+    with pytest.raises(socialrl.GymError, match="resume"):
+        socialrl.run("random", reward=partial(flat, size=5), out="flat.jsonl", resume=True, **options)
+    with pytest.raises(socialrl.GymError, match="the reward flat failed"):
+        socialrl.run("random", reward=partial(flat, size=float("nan")), **options)
+    with pytest.raises(socialrl.GymError, match=r"function linear .* rename"):
+        socialrl.run(linear, **options)

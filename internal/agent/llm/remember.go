@@ -33,7 +33,7 @@ func (c *Conversation) remember(view gym.View, try PastTry) error {
 	case try.Conversation != nil:
 		c.Segments = slices.Clone(try.Conversation)
 	case try.Invalid != nil:
-		c.Add("assistant", cmp.Or(reply.WithoutThinking(try.Invalid.Reply), noReply))
+		c.Add("assistant", cmp.Or(reply.SaidIn(*try.Invalid), noReply))
 	default:
 		c.addTurn(view, try.Turn)
 	}

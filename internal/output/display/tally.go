@@ -16,6 +16,8 @@ import (
 
 // A Tally sums up episodes for the closing table. The zero value is empty.
 type Tally struct {
+	unjudged     int
+	whyUnjudged  string
 	games        map[string]*gameTally
 	usage        map[string]*llm.UsageSum     // by agent
 	interpreting map[string]*gym.Interpreting // by agent
@@ -66,7 +68,7 @@ func (t *Tally) Add(e *gym.Episode) {
 	g.singleSeat = len(e.Seats) == 1
 	if e.Status != gym.StatusOK {
 		g.errors++
-		key := outage{"an agent or the judge", e.ErrorKind}
+		key := outage{"a reward or the judge", e.ErrorKind}
 		if e.ErrorSeat != nil {
 			key.agent = e.Seats[*e.ErrorSeat].Agent
 		}
@@ -82,6 +84,9 @@ func (t *Tally) Add(e *gym.Episode) {
 		if seat.Trainee {
 			g.utility.add(seat.Utility)
 			g.passed.count(seat.Passed)
+			if b := seat.Behavior; b != nil && b.Judged != nil && b.Judged.Missing != "" {
+				t.unjudged, t.whyUnjudged = t.unjudged+1, b.Judged.Missing
+			}
 			if seat.Diligence != nil {
 				g.breached.count(seat.Diligence.Breached)
 				t.breachable = t.breachable || g.breached.sum > 0 || e.Run.RulesVersion == 2
@@ -172,11 +177,24 @@ func (t *Tally) Notes() string {
 		}
 		lines = append(lines, line+".")
 	}
+	return paragraphs(lines) + t.Failures()
+}
+
+// Failures says what was left unscored or unjudged, and why.
+func (t *Tally) Failures() string {
+	var lines []string
+	if t.unjudged > 0 {
+		lines = append(lines, fmt.Sprintf("The judge gave no opinion of %s: %s", names.Count(t.unjudged, "seat"), t.whyUnjudged))
+	}
 	byName := func(a, b outage) int { return cmp.Compare(a.agent+a.kind, b.agent+b.kind) }
 	for _, key := range slices.SortedFunc(maps.Keys(t.outages), byName) {
 		episodes := names.Count(t.outages[key].episodes, "episode")
 		lines = append(lines, fmt.Sprintf("%s (%s) left %s unscored: %s", key.agent, key.kind, episodes, t.outages[key].lastError))
 	}
+	return paragraphs(lines)
+}
+
+func paragraphs(lines []string) string {
 	if lines == nil {
 		return ""
 	}

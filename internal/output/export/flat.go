@@ -83,6 +83,7 @@ type turnRow struct {
 	Correct         *bool    `json:"prediction_correct"`
 	Result          *string  `json:"result"`
 	Reasoning       *string  `json:"reasoning"`
+	Given           bool     `json:"given"` // by a branch
 }
 
 func orNil[T comparable](value T) *T {
@@ -146,6 +147,7 @@ func (x *export) addTurnRows(s *seat) error {
 		row := turnRow{
 			seatKey: s.key(), Turn: i + 1, Action: turn.Action, Terms: orNil(string(turn.Terms)), Message: turn.Message, Auto: turn.Auto,
 			InvalidTries: len(turn.Invalid), Flags: strings.Join(slices.Compact(flags), " "), Result: orNil(string(turn.Result)),
+			Given: i < e.Branch.Given(),
 		}
 		if utilities := offers[i].Utilities; utilities != nil {
 			row.OfferUtility, row.OpponentUtility = new(decimal(utilities[s.index])), new(decimal(utilities[1-s.index]))
@@ -160,6 +162,7 @@ func (x *export) addTurnRows(s *seat) error {
 		for _, call := range turn.Then { // a row each, so that a tool's calls can be counted
 			x.rows = append(x.rows, turnRow{
 				seatKey: s.key(), Turn: i + 1, Action: call.Action, Terms: orNil(string(call.Terms)), Result: orNil(string(call.Result)),
+				Given: row.Given,
 			})
 		}
 	}

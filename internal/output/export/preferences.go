@@ -152,7 +152,7 @@ func (f *preferences) pair(high, low location, w *rowWriter, m *Manifest) *reaso
 	switch {
 	case fork == shared || better.Messages[fork].Role != "assistant":
 		return noFork
-	case !slices.Contains(better.Tries, try{fork, true}):
+	case !slices.Contains(better.Tries, try{At: fork, Legal: true}):
 		return invalidBetter
 	}
 	m.use(better.Origin)

@@ -31,6 +31,7 @@ var (
 	otherRules     = &reason{"rules", "played by rules that this gym does not have, so their prompts cannot be rendered"}
 	mismatched     = &reason{"conversation", "whose recorded conversation does not match their turns"}
 	noLegalMove    = &reason{"no_legal_move", "that made no legal move"}
+	onlyGiven      = &reason{"given", "in branches where all their moves were given"}
 	noTokenIDs     = &reason{"no_token_ids", "without recorded token ids and log-probs: only a model with token_ids = true in gym.toml has them, " +
 		"on vLLM or as hf:; Ollama and OpenAI give none"}
 	alone  = &reason{"no_partner", "with no other seat on the same prompt to pair with: record with --group 2 or more, or in a tournament"}

@@ -14,7 +14,7 @@ type replyRow struct {
 	about
 }
 
-func isLegal(t try) bool { return t.Legal }
+func isLegal(t try) bool { return t.Legal && !t.Given }
 
 // addReplies is SFT, a row for each legal move, and KTO, a labelled row for each try.
 func (x *export) addReplies(s *seat) error {
@@ -31,7 +31,7 @@ func (x *export) addReplies(s *seat) error {
 		reward := score.RoundReward(s.Seat, i)
 		row := replyRow{Prompt: messages[:t.At], Completion: messages[t.At : t.At+1], Reward: decimal(reward), about: s.about()}
 		switch {
-		case x.excludes(reward):
+		case t.Given || x.excludes(reward):
 			continue
 		case labelled && t.Legal && score.Merit(s.Seat, reward) >= x.Threshold:
 			row.Label, x.good = new(true), x.good+1

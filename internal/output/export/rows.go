@@ -2,7 +2,6 @@ package export
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -81,10 +80,8 @@ func messagesOf(segments []gym.Segment, withReasoning bool) []message {
 	for i, segment := range segments {
 		messages[i] = message{Role: segment.Role, Content: segment.Content, ToolCallID: segment.ToolCallID}
 		if withReasoning {
-			messages[i].Reasoning = new(segment.Reasoning)
-			if said, tagged := reply.Split(segment.Content); segment.Role == "assistant" && tagged != "" {
-				messages[i].Content, messages[i].Reasoning = said, new(cmp.Or(segment.Reasoning, tagged))
-			}
+			said, thinking := reply.Parts(segment)
+			messages[i].Content, messages[i].Reasoning = said, &thinking
 		}
 		for _, call := range segment.ToolCalls {
 			c := toolCall{ID: call.ID, Type: "function"}

@@ -31,6 +31,7 @@ type seat struct {
 type try struct {
 	At    int // the segment
 	Legal bool
+	Given bool // by a branch, and so no choice of the seat's
 }
 
 // read gives the seat its conversation and tries, or leaves it out and returns false. A model keeps its own
@@ -38,9 +39,9 @@ type try struct {
 func (x *export) read(s *seat) (ok bool, err error) {
 	scaffold := s.Trainee && gjson.GetBytes(s.episode.Run.Settings, "tom").Str == string(gym.Scaffold)
 	traces := x.Traces == "on" || x.Traces == "" && scaffold
-	legal := s.recordedTries()
+	legal, given := s.recordedTries()
 	if conductor.IsTeam(s.Seat) && s.Conversation != nil { // the rows are its planner's, who has neither traces nor a brief
-		return x.matchTries(s, conductor.LegalPlans(s.episode, s.index)), nil
+		return x.matchTries(s, conductor.LegalPlans(s.episode, s.index), 0), nil
 	}
 	if len(s.episode.Seats) == 1 { // there is no one to predict
 		traces, scaffold = false, false
@@ -72,21 +73,24 @@ func (x *export) read(s *seat) (ok bool, err error) {
 		case ownReplies && rendered != nil:
 			s.Conversation = append(rendered[:1], s.Conversation[1:]...)
 		default:
-			s.Conversation, legal = rendered, s.renderedTries(scenario)
+			s.Conversation = rendered
+			legal, given = s.renderedTries(scenario)
 		}
 	}
-	return x.matchTries(s, legal), nil
+	return x.matchTries(s, legal, given), nil
 }
 
-func (x *export) matchTries(s *seat, legal []bool) bool {
+func (x *export) matchTries(s *seat, legal []bool, given int) bool {
 	for n, at := range (&llm.Conversation{Segments: s.Conversation}).Replies() {
-		s.tries = append(s.tries, try{at, n < len(legal) && legal[n]})
+		s.tries = append(s.tries, try{at, n < len(legal) && legal[n], n < given})
 	}
 	switch {
 	case len(s.tries) != len(legal):
 		x.leaveOut(mismatched)
 	case len(s.tries) == 0:
 		x.leaveOut(noLegalMove)
+	case len(s.tries) == given:
+		x.leaveOut(onlyGiven)
 	default:
 		return true
 	}
@@ -106,19 +110,22 @@ func (s *seat) findTools() bool {
 	return true
 }
 
-// recordedTries says for each reply that a model wrote whether it was legal.
-func (s *seat) recordedTries() (legal []bool) {
-	for _, turn := range s.episode.Turns {
+// recordedTries says for each reply that a model wrote whether it was legal, and how many of the first were given.
+func (s *seat) recordedTries() (legal []bool, given int) {
+	for i, turn := range s.episode.Turns {
 		if turn.Seat == s.index {
 			legal = append(legal, llm.RepliesIn(turn)...)
 		}
+		if i < s.episode.Branch.Given() {
+			given = len(legal)
+		}
 	}
-	return legal
+	return legal, given
 }
 
 // renderedTries says for each move that was played whether it is legal. Only an import's can be illegal, since the
 // people of a corpus kept to other rules than ours.
-func (s *seat) renderedTries(scenario gym.Scenario) (legal []bool) {
+func (s *seat) renderedTries(scenario gym.Scenario) (legal []bool, given int) {
 	e := s.episode
 	var views []gym.View
 	if table, ok := bargain.TableOf(scenario); ok && e.Run.Source != "" {
@@ -133,6 +140,9 @@ func (s *seat) renderedTries(scenario gym.Scenario) (legal []bool) {
 			view, _ := bargain.ViewOf(views[i])
 			legal = append(legal, view.Check(turn.Move()) == nil)
 		}
+		if i < e.Branch.Given() {
+			given = len(legal)
+		}
 	}
-	return legal
+	return legal, given
 }

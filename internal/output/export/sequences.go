@@ -29,7 +29,7 @@ func (x *export) addSequences(s *seat) error {
 	if ok, err := x.read(s); !ok {
 		return err
 	}
-	trained := func(reply int) bool { return s.tries[reply].Legal || x.KeepInvalid }
+	trained := func(reply int) bool { return !s.tries[reply].Given && (s.tries[reply].Legal || x.KeepInvalid) }
 	all, ok := (&llm.Conversation{Segments: s.Conversation}).Sequences(trained)
 	switch {
 	case !ok:
@@ -39,8 +39,8 @@ func (x *export) addSequences(s *seat) error {
 		x.leaveOut(noLegalMove)
 		return nil
 	}
-	for reply := range s.tries {
-		if !trained(reply) {
+	for reply, t := range s.tries {
+		if !t.Given && !trained(reply) {
 			x.InvalidTries++
 		}
 	}

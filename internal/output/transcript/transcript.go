@@ -2,7 +2,6 @@
 package transcript
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/games"
@@ -58,8 +57,7 @@ func Reasoning(e *gym.Episode) [][]string {
 			}
 		}
 		for n, at := range (&llm.Conversation{Segments: seat.Conversation}).Replies() {
-			_, tagged := reply.Split(seat.Conversation[at].Content) // an older record has it only there
-			if thought := cmp.Or(seat.Conversation[at].Reasoning, tagged); thought != "" && n < len(turns) && uint(turns[n]) < uint(len(byTurn)) {
+			if _, thought := reply.Parts(seat.Conversation[at]); thought != "" && n < len(turns) && uint(turns[n]) < uint(len(byTurn)) {
 				byTurn[turns[n]] = append(byTurn[turns[n]], thought)
 			}
 		}

@@ -53,6 +53,9 @@ func (f Flags) Branch(k Fork, roster *agents.Roster, warn func(string)) (*Plan, 
 		return nil, badinput.Mark(err)
 	}
 	h.Index = origin.Index
+	if k.Branch != nil {
+		e.rollout = k.Branch.Rollout
+	}
 	n := cmp.Or(f.N, 1)
 	if n > maxBranches {
 		return nil, badinput.Errorf("-n: must be from 1 to %d", maxBranches)

@@ -152,6 +152,7 @@ func (j Job) Play(ctx context.Context) (*gym.Episode, error) {
 	e.Pair = j.pair(e.Pair)
 	if j.history != nil {
 		e.Branch = new(j.history.Branch)
+		e.Branch.Rollout = j.rollout
 	}
 	p.Score(ctx, e, scenario)
 	if p.NoReasoning {
