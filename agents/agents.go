@@ -263,7 +263,7 @@ func (r *Roster) List() []Entry {
 			if config.members != nil {
 				kind, about = "pool", strings.Join(config.members, ", ")
 			}
-		case model.Ollama, model.OpenAI, model.HF:
+		case model.Ollama, model.OpenAI, model.Anthropic, model.Gemini, model.OpenRouter, model.HF:
 			kind = "model"
 			if config.Persona != "" {
 				about += ", with the persona " + config.Persona

@@ -58,7 +58,7 @@ const policyProvider = "policy"
 
 // providers are those of a spec. The others take more settings than a spec can hold.
 var (
-	languageProviders   = []string{model.Ollama, model.OpenAI, model.HF}
+	languageProviders   = []string{model.Ollama, model.OpenAI, model.Anthropic, model.Gemini, model.OpenRouter, model.HF}
 	providers           = append(slices.Clip(languageProviders), policyProvider)
 	configuredProviders = append(slices.Clip(providers), conductor.Provider, command.Provider, interpreter.Provider)
 )
@@ -119,7 +119,7 @@ func (a *agentConfig) checkIn(file *tomlfile.File, name string) error {
 func checkPrices(file *tomlfile.File, prices map[string]*model.Price) error {
 	for _, name := range slices.Sorted(maps.Keys(prices)) {
 		p := prices[name]
-		if p.Input == nil || p.Output == nil || !upTo(p.Input, 1e6) || !upTo(p.Output, 1e6) || !upTo(p.CachedInput, 1e6) {
+		if p.Input == nil || p.Output == nil || !upTo(p.Input, 1e6) || !upTo(p.Output, 1e6) || !upTo(p.CachedInput, 1e6) || !upTo(p.CacheWrite, 1e6) {
 			return file.At(errors.New("a price needs input and output, in dollars for a million tokens, from 0 up"), "prices", name)
 		}
 	}
@@ -164,7 +164,7 @@ func (a *agentConfig) check() (key string, err error) {
 		return "provider", err
 	}
 	if a.Persona != "" && !slices.Contains(languageProviders, a.Provider) {
-		return "persona", errors.New(`is for a language model: provider = "ollama", "openai" or "hf"`)
+		return "persona", errors.New("is for a language model, whose provider is one of " + strings.Join(languageProviders, ", "))
 	}
 	if a.Provider == interpreter.Provider {
 		return a.checkSocial()
@@ -198,6 +198,11 @@ func (a *agentConfig) check() (key string, err error) {
 			return "reasoning_effort", err
 		}
 	}
+	if a.API != "" {
+		if a.API, err = names.Match("api", a.API, []string{model.ChatAPI, model.ResponsesAPI}); err != nil {
+			return "api", err
+		}
+	}
 	if a.Persona != "" {
 		if a.Persona, err = names.Match("persona", strings.TrimSpace(a.Persona), slices.Sorted(maps.Keys(personas))); err != nil {
 			return "persona", err
@@ -221,6 +226,9 @@ func (a *agentConfig) check() (key string, err error) {
 			`hf runs the model here, so it takes no base_url or api_key_env; for a server use "openai"`},
 		{"tools", a.Tools && isHF, "needs a server that parses tool calls, such as vLLM or Ollama; an hf: model writes its calls as JSON"},
 		{"token_ids", a.TokenIDs && a.Provider == model.Ollama, "needs a server that gives token ids, such as vLLM; Ollama does not"},
+		{"api", a.API != "" && a.Provider != model.OpenAI, `is for provider = "openai"`},
+		{"api", a.API == model.ResponsesAPI && (a.TokenIDs || a.TopK != nil || a.Think != nil || a.SendSeed != nil && *a.SendSeed),
+			"the Responses API has no token_ids, top_k, think or send_seed: remove them"},
 		{"temperature", !upTo(a.Temperature, 10), "must be from 0 to 10"},
 		{"top_p", !upTo(a.TopP, 1), "must be from 0 to 1"},
 		{"max_tokens", a.MaxTokens != 0 && a.MaxCompletionTokens != 0, "cannot go with max_completion_tokens: keep one"},

@@ -35,7 +35,7 @@ func (r *Roster) AddDefaults(path string, text []byte) error {
 	for _, name := range slices.Sorted(maps.Keys(more.Agents)) {
 		agent := more.Agents[name]
 		if _, err := names.Match("provider", agent.Provider, languageProviders); err != nil {
-			return file.At(errors.New(`must be "ollama", "openai" or "hf": define any other agent in gym.toml`), "agents", name, "provider")
+			return file.At(errors.New("must be a language model's: define any other agent in gym.toml"), "agents", name, "provider")
 		}
 		if agent.BaseURL+agent.APIKeyEnv != "" {
 			return file.At(errors.New("base_url and api_key_env are only for gym.toml: move this table there"), "agents", name)

@@ -26,7 +26,6 @@ const (
 	defaultConcurrency = 4
 	defaultRetries     = 4
 	defaultTimeout     = 5 * time.Minute
-	openAIHost         = "api.openai.com"
 )
 
 type modelAgent struct {
@@ -43,22 +42,9 @@ func (r *Roster) newModelAgent(name string, config *agentConfig, underTest *llm.
 	m := &modelAgent{config: config}
 	client := &model.Client{Settings: config.Settings, Context: config.Context, Retries: *cmp.Or(config.Retries, new(defaultRetries))}
 	client.Schema = cmp.Or(r.options.Schema, client.Schema)
-	address := config.BaseURL
-	if config.Provider == model.OpenAI {
-		address = cmp.Or(address, os.Getenv("OPENAI_BASE_URL"), "https://"+openAIHost+"/v1")
+	if err := m.locate(client); err != nil {
+		return nil, err
 	}
-	if config.Provider == model.HF {
-		address = "http://unstarted.invalid" // until its service gives one
-	}
-	if m.address, err = model.ParseURL(address); err != nil {
-		return nil, fmt.Errorf("OPENAI_BASE_URL %w", err) // base_url was checked with the config
-	}
-	// OpenAI's key goes to no other configured server unless the config says so.
-	client.KeyEnv = config.APIKeyEnv
-	if config.Provider == model.OpenAI && (config.BaseURL == "" || m.address.Hostname() == openAIHost) {
-		client.KeyEnv = cmp.Or(client.KeyEnv, "OPENAI_API_KEY")
-	}
-	client.Key = strings.TrimSpace(os.Getenv(client.KeyEnv))
 	if m.brief, err = r.chooseBrief(name, config, underTest); err != nil {
 		return nil, err
 	}
@@ -88,9 +74,33 @@ func (r *Roster) newModelAgent(name string, config *agentConfig, underTest *llm.
 	return m.Agent, err
 }
 
+// locate finds a model's address and key. A provider's key goes to no other configured server unless the config says so.
+func (m *modelAgent) locate(client *model.Client) (err error) {
+	address, host := m.config.BaseURL, model.Hosts[m.config.Provider]
+	switch {
+	case m.config.Provider == model.HF:
+		address = "http://unstarted.invalid" // until its service gives one
+	case host != nil:
+		address = cmp.Or(address, os.Getenv(host.AddressEnv), "https://"+host.Name+host.Path)
+	}
+	if m.address, err = model.ParseURL(address); err != nil {
+		return fmt.Errorf("%s %w", host.AddressEnv, err) // base_url was checked with the config
+	}
+	if m.config.Provider == model.Anthropic && !strings.HasSuffix(m.address.Path, host.Path) { // as its own clients write it
+		m.address.Path += host.Path
+	}
+	client.KeyEnv = m.config.APIKeyEnv
+	if host != nil && client.KeyEnv == "" && (m.config.BaseURL == "" || m.address.Hostname() == host.Name) {
+		client.KeyEnv = host.KeyEnvs[max(0, slices.IndexFunc(host.KeyEnvs, func(name string) bool { return os.Getenv(name) != "" }))]
+	}
+	client.Key = strings.TrimSpace(os.Getenv(client.KeyEnv))
+	return nil
+}
+
 // needsKey reports whether the model cannot be called without a key.
 func (m *modelAgent) needsKey() bool {
-	return m.config.APIKeyEnv != "" || m.address.Hostname() == openAIHost
+	host := model.Hosts[m.config.Provider]
+	return m.config.APIKeyEnv != "" || host != nil && m.address.Hostname() == host.Name
 }
 
 // A Program describes the episodes that a roster's agents are about to play.
@@ -206,7 +216,8 @@ func (r *Roster) Spending() (spent, limit float64) {
 // checkOffline finds what needs no server: a missing key or price, and a brief that fails in some game or role.
 func (m *modelAgent) checkOffline(games []gym.Game, capped bool) error {
 	client := m.Client()
-	if capped && client.Price == nil && (client.Key != "" || m.needsKey()) {
+	statesCosts := client.Provider == model.OpenRouter
+	if capped && client.Price == nil && !statesCosts && (client.Key != "" || m.needsKey()) {
 		return fmt.Errorf("%s takes a key and has no price, so --max-cost cannot hold. "+
 			"Fix: add [prices.%[1]q] to gym.toml, with input and output (0 if it is free)", client.Model)
 	}

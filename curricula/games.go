@@ -92,13 +92,13 @@ func (c *curriculum) resolveScenarios() {
 		return
 	}
 	c.atKey("scenarios")
-	whole := abort.Must(scenarios.LoadUnder(c.rules, r.file.Beside(r.top.Scenarios), c.warn))
+	whole := abort.Must(scenarios.LoadColumns(c.rules, r.file.Beside(r.top.Scenarios), r.top.Columns, c.warn))
 	c.catalogue = append(c.catalogue, whole.Games()...)
 	splitOf := func(id string) gym.Split { return splitShares[draw.Seed("split", id)%uint64(len(splitShares))] }
 	c.files = map[gym.Split]*scenarios.Set{gym.Test: whole.Where(func(id string) bool { return splitOf(id) == gym.Test })}
 	if r.evaluation.Scenarios != "" {
 		c.atKey("evaluation", "scenarios")
-		c.files[gym.Test] = abort.Must(scenarios.LoadUnder(c.rules, r.file.Beside(r.evaluation.Scenarios), c.warn))
+		c.files[gym.Test] = abort.Must(scenarios.LoadColumns(c.rules, r.file.Beside(r.evaluation.Scenarios), r.top.Columns, c.warn))
 	}
 	tested := map[string]bool{}
 	c.files[gym.Test].Where(func(id string) bool { tested[id] = true; return false })

@@ -59,6 +59,7 @@ type topKeys struct {
 	Mute            bool           `json:"mute"`
 	Deaf            bool           `json:"deaf"`
 	Scenarios       string         `json:"scenarios"`
+	Columns         []string       `json:"columns,omitempty"`
 	Conductor       map[string]any `json:"conductor"`
 	Judge           string         `json:"judge"`
 	MaxTurns        int            `json:"max_turns" range:"2,10000"`

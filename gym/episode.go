@@ -161,14 +161,15 @@ type Interpreting struct {
 type Usage struct {
 	Calls int `json:"calls"`
 	// Unmetered counts the calls for which the server gave no token counts.
-	Unmetered       int `json:"unmetered_calls,omitempty"`
-	InputTokens     int `json:"input_tokens"`
-	CachedTokens    int `json:"cached_tokens,omitempty"` // part of InputTokens
-	OutputTokens    int `json:"output_tokens"`
-	ReasoningTokens int `json:"reasoning_tokens,omitempty"` // part of OutputTokens
+	Unmetered        int `json:"unmetered_calls,omitempty"`
+	InputTokens      int `json:"input_tokens"`
+	CachedTokens     int `json:"cached_tokens,omitempty"`      // part of InputTokens
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"` // another part of them
+	OutputTokens     int `json:"output_tokens"`
+	ReasoningTokens  int `json:"reasoning_tokens,omitempty"` // part of OutputTokens
 	// CutOff counts the tries lost to a reply's token cap or to the episode's token budget.
 	CutOff int `json:"cut_off,omitempty"`
-	// Cost is in dollars; nil if the model has no price or a call was unmetered.
+	// Cost is in dollars; nil unless every call had counts and a price, or a cost that its server stated.
 	Cost *float64 `json:"cost,omitempty"`
 }
 
@@ -181,6 +182,8 @@ type Segment struct {
 	// ToolCalls are those of a reply, and ToolCallID says which of them a tool's segment answers.
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Echo is all else that a server sent with the calls, such as signed reasoning, and wants back with them.
+	Echo json.RawMessage `json:"echo,omitempty"`
 	// TokenIDs of a reply are those sampled. On the message before a reply they are all that the prompt
 	// added to the ids so far, or the whole prompt if Restart is set because the template rewrote history.
 	TokenIDs      []int     `json:"token_ids,omitempty"`

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/games/casino"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
@@ -28,8 +30,8 @@ type casinoMessage struct {
 	} `json:"task_data"`
 }
 
-// casinoShares are written as strings, which a json.Number takes too.
-type casinoShares struct{ Food, Water, Firewood json.Number }
+// casinoShares are numbers or strings, which Hugging Face leaves empty where a message has no deal.
+type casinoShares struct{ Food, Water, Firewood json.RawMessage }
 
 func readCasino(r casinoRecord) entry {
 	speakers := slices.Sorted(maps.Keys(r.Participants)) // mturk_agent_1 takes seat 0, whoever speaks first
@@ -79,5 +81,5 @@ func (m casinoMessage) deal(number, seat int, issues []bargain.Issue) bargain.De
 
 // list is in the order of the game's issues.
 func (s casinoShares) list() []string {
-	return []string{s.Food.String(), s.Water.String(), s.Firewood.String()}
+	return []string{gjson.ParseBytes(s.Food).String(), gjson.ParseBytes(s.Water).String(), gjson.ParseBytes(s.Firewood).String()}
 }

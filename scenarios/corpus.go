@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -42,8 +43,8 @@ var formats = []format{
 	{"Job Interview dialogues (JSON)", "job", firstHas("solutions.#", "users.0.utilities"), splitJSON("", readJob)},
 	{"SocialReasoning-Bench marketplace or calendar tasks (YAML)", "", tasksHeader.Match, splitTasks},
 	{"SocialReasoning-Bench marketplace results (JSON)", "srbench", isResults, splitResults},
-	{`questions, as JSONL with "question" and "answer" (GSM8K's form)`, "", isQuestionLines, splitQuestionLines},
-	{"questions, as CSV with the columns question and answer", "", isQuestionTable, splitQuestionTable},
+	{"Deal or No Deal dialogues from Hugging Face (JSONL)", "dond", firstHas("partner_input.count"), splitJSON("", readHubDond)},
+	{"Craigslist Bargain dialogues from Hugging Face (JSONL)", "craigslist", firstHas("agent_info.Role"), splitJSON("", readHubCraigslist)},
 }
 
 // A rawEntry is an entry that has been found but not yet read. The readers of this package [abort] at the first fault.
@@ -61,6 +62,7 @@ type entry struct {
 	mirror *bargain.Table
 	// needsRules2 says why rules 1 cannot score the scenario, if they cannot.
 	needsRules2 skipReason
+	ignored     []string // the columns of a question that were not read
 	dialogue
 }
 
@@ -97,7 +99,7 @@ type corpus struct {
 const peekBytes = 1 << 18
 
 // readCorpus returns nil for a file of episodes, of which it reads only the start.
-func readCorpus(path string) *corpus {
+func readCorpus(path string, named columns) *corpus {
 	file := abort.Must(textfile.Open(path))
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, peekBytes)
@@ -113,13 +115,17 @@ func readCorpus(path string) *corpus {
 	abort.If(err != nil, "%s is damaged or cut short (%w): fetch it again", path, err)
 	abort.If(issueHeader.Match(text), "%s defines a game, and holds no scenarios: give it to --games", path)
 	var titles []string
-	for _, f := range formats {
+	abort.If(bytes.HasPrefix(text, []byte("PAR1")), `%s is Parquet: save it as JSONL, as the method to_json of a Hugging Face dataset does`, path)
+	for _, f := range slices.Concat(formats, named.formats()) {
 		if f.recognise(text) {
 			return &corpus{f, path, text}
 		}
 		titles = append(titles, f.title)
 	}
 	problem := "is in no format that the gym knows"
+	if len(named) > 0 {
+		problem = "lacks a column for the question or the answer, under the names given or the usual ones"
+	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		problem = "is empty"
 	}

@@ -77,6 +77,10 @@ func readDondDialogue(line string) entry {
 	}
 	own, talk, output, partner := next("input"), next("dialogue"), next("output"), next("partner_input")
 	abort.If(line != "", "the line goes on after </partner_input>")
+	return readDondParts(own, talk, output, partner)
+}
+
+func readDondParts(own, talk, output, partner string) entry {
 	e := readDondScenario(own, partner)
 	e.mirror = readDondScenario(partner, own).table
 	for utterance := range strings.SplitSeq(talk, "<eos>") {

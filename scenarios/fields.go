@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -23,18 +24,35 @@ func firstLine(text []byte) []byte {
 	return first
 }
 
-// firstHas recognises a JSON list by either of two fields of its first element. It looks no further, so
-// a file that is cut short is still recognised.
-func firstHas(field, other string) func([]byte) bool {
+// firstObject is that of a JSON list or of JSONL. It looks no further, so a file that is cut short is still recognised.
+func firstObject(text []byte) gjson.Result {
+	switch {
+	case startsWith(text, "["):
+		return gjson.GetBytes(text, "0")
+	case startsWith(text, "{"):
+		return gjson.ParseBytes(firstLine(text))
+	}
+	return gjson.Result{}
+}
+
+// firstHas recognises a file by any of some fields of its first object.
+func firstHas(fields ...string) func([]byte) bool {
 	return func(text []byte) bool {
-		return startsWith(text, "[") && (gjson.GetBytes(text, "0."+field).Exists() || gjson.GetBytes(text, "0."+other).Exists())
+		first := firstObject(text)
+		return slices.ContainsFunc(fields, func(field string) bool { return first.Get(field).Exists() })
 	}
 }
 
-// splitJSON makes an entry of each element of a list: the document's field of that name, or the document
-// itself if the name is empty.
+// splitJSON makes an entry of each element of a list: the document's field of that name, or if the name is empty the document
+// itself, which may also be JSONL.
 func splitJSON[T any](field string, read func(T) entry) func([]byte) []rawEntry {
 	return func(text []byte) (entries []rawEntry) {
+		if field == "" && startsWith(text, "{") {
+			for _, line := range filledLines(text) {
+				entries = append(entries, rawEntry{line.number, func() entry { return read(abort.Must(decodeJSON[T]([]byte(line.text)))) }})
+			}
+			return entries
+		}
 		newline := []byte("\n")
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 			line := 1 + bytes.Count(text[:max(0, syntax.Offset-1)], newline)
@@ -62,6 +80,8 @@ func decodeJSON[T any](data []byte) (decoded T, err error) {
 		err = fmt.Errorf("it must be a JSON object, not a JSON %s", wrong.Value)
 	case ok:
 		err = fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+	case err != nil:
+		err = fmt.Errorf("the line is not a JSON object (%w)", err)
 	}
 	return decoded, err
 }

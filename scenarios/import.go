@@ -27,7 +27,7 @@ func ImportUnder(rules int, path string, split gym.Split, warn func(string)) (ep
 }
 
 func importDialogues(rules int, path string, split gym.Split, warn func(string)) (episodes []*gym.Episode) {
-	c := readCorpus(path)
+	c := readCorpus(path, nil)
 	abort.If(c == nil, "%s is an episode file already, and needs no import: `gym show` and `gym run --scenarios` read it as it is", path)
 	abort.If(c.source == "", "%s holds scenarios but no dialogues to import: play them with `gym run --scenarios %[1]s`", path)
 	occurrences := map[string]int{}

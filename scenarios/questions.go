@@ -1,12 +1,9 @@
 package scenarios
 
 import (
-	"bytes"
-	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,189 +13,167 @@ import (
 
 	"github.com/socialrl-gym/socialrl/games/questions"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
+	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 )
 
-func isQuestionLines(text []byte) bool {
-	isQuestion := func(key gjson.Result) bool { return columnOf(key.Str) == "question" }
-	return startsWith(text, "{") && slices.ContainsFunc(gjson.GetBytes(firstLine(text), "@keys").Array(), isQuestion)
-}
-
-func isQuestionTable(text []byte) bool {
-	_, header := tableOf(text)
-	return header != nil
-}
-
-// columns maps the names that datasets use to ours. Any other is ignored.
-var columns = map[string]string{
-	"question": "question", "problem": "question", "answer": "answer", "groundtruth": "answer", "target": "answer",
-	"choices": "choices", "options": "choices", "kind": "kind", "category": "category", "subject": "category",
-}
-
-func columnOf(name string) string { return columns[names.Fold(name)] }
-
-var choiceColumn = regexp.MustCompile(`^(?:option|choice)?([a-j])$`)
-
-// choiceLetter returns the letter of a column that holds a choice, or "".
-func choiceLetter(name string) string {
-	if found := choiceColumn.FindStringSubmatch(names.Fold(name)); found != nil {
-		return strings.ToUpper(found[1])
+func (c columns) formats() []format {
+	return []format{
+		{`questions, as JSONL or a JSON list with "question" and "answer"; --columns names others`, "", c.isJSON, splitJSON("", c.readObject)},
+		{"questions, as CSV with those columns", "", c.isTable, c.splitTable},
 	}
-	return ""
+}
+
+func (c columns) isJSON(text []byte) bool {
+	var keys []string
+	for key := range firstObject(text).ForEach {
+		keys = append(keys, key.Str)
+	}
+	return c.finds("question", keys)
+}
+
+// A cell is a member of a JSON object, or a table's cell that is not empty.
+type cell struct {
+	name  string
+	value gjson.Result
+}
+
+// A questionRow is what the cells of one question hold.
+type questionRow struct {
+	text                   map[string]string // by field
+	choices, labels, wrong []string
+	answerIsNumber         bool // in JSON
+	ignored                []string
+}
+
+func (c columns) readObject(object json.RawMessage) entry {
+	abort.If(!startsWith(object, "{"), "it must be a JSON object")
+	var header []string
+	var cells []cell
+	for key, value := range gjson.ParseBytes(object).ForEach {
+		if header = append(header, key.Str); value.Type != gjson.Null {
+			cells = append(cells, cell{key.Str, value})
+		}
+	}
+	return c.readCells(header, cells).entry()
+}
+
+func (c columns) readCells(header []string, cells []cell) *questionRow {
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		abort.If(names.Index(name, header) < 0, "it has no column %q, only %s", name, strings.Join(header, ", "))
+	}
+	r, spare := &questionRow{text: map[string]string{}}, c.spareAnswer(header)
+	for _, cell := range cells {
+		field, folded := c.fieldOf(cell.name), names.Fold(cell.name)
+		letter := choiceColumn.FindStringSubmatch(folded)
+		switch {
+		case field == "ignore":
+		case field != "":
+			r.set(field, cell)
+		case cell.name == spare && folded == "solution":
+			r.set("solution", cell)
+		case cell.name == spare && spare != "":
+			r.set("answer", cell)
+		case letter != nil && !c.gives("choices") && cell.value.Type != gjson.JSON && (letter[1] < "c" || r.choices != nil):
+			abort.If(letter[1] != string(rune('a'+len(r.choices))), "it has a choice %s, and none before that", strings.ToUpper(letter[1]))
+			r.choices = append(r.choices, asWritten(cell))
+		case wrongColumn.MatchString(folded) && names.Fold(spare) == "correctanswer":
+			r.wrong = append(r.wrong, strings.TrimSpace(asWritten(cell)))
+		case cell.name != "":
+			r.ignored = append(r.ignored, cell.name)
+		}
+	}
+	return r
+}
+
+func (r *questionRow) set(field string, given cell) {
+	switch stem := given.value.Get("stem"); {
+	case field == "choices":
+		r.addChoices(given)
+	case field == "question" && stem.Exists(): // as ARC's authors write it
+		r.set(field, cell{"stem", stem})
+		r.addChoices(cell{"choices", given.value.Get("choices")})
+	case field == "body" && given.value.Type == gjson.JSON:
+		r.ignored = append(r.ignored, given.name)
+	case field == "body":
+		r.text[field] = strings.TrimSpace(r.text[field] + "\n" + asWritten(given))
+	default:
+		earlier, twice := r.text[field]
+		r.text[field], r.answerIsNumber = asWritten(given), r.answerIsNumber || field == "answer" && given.value.Type == gjson.Number
+		abort.If(twice && strings.TrimSpace(earlier) != strings.TrimSpace(r.text[field]),
+			"two of its columns give the %s, and differ: name the one to use, as in --columns %[1]s=%s", field, given.name)
+	}
+}
+
+// addChoices takes a list of texts, a list of objects with a text and a label, or an object with a list of each.
+func (r *questionRow) addChoices(given cell) {
+	texts, labels := given.value, given.value.Get("label")
+	if texts.IsObject() {
+		texts = texts.Get("text")
+	} else if texts.Get("0.text").Exists() {
+		texts, labels = texts.Get("#.text"), texts.Get("#.label")
+	}
+	abort.If(!texts.IsArray(), "%q must be a list", given.name)
+	for _, text := range texts.Array() {
+		abort.If(text.Type == gjson.JSON, "each choice must be text or a number")
+		r.choices = append(r.choices, asWritten(cell{value: text}))
+	}
+	for _, label := range labels.Array() {
+		r.labels = append(r.labels, label.String())
+	}
 }
 
 // asWritten keeps all of a number's digits.
-func asWritten(value gjson.Result) string {
-	if value.Type == gjson.Number {
-		return value.Raw
+func asWritten(c cell) string {
+	abort.If(c.value.Type == gjson.JSON, "%q must be text or a number", c.name)
+	if c.value.Type == gjson.Number {
+		return c.value.Raw
 	}
-	return value.String()
+	return c.value.String()
 }
 
-func questionOf(fields map[string]any) entry {
-	need("question", fields["question"] != nil)
-	need("answer", fields["answer"] != nil)
+// sheetError is what a spreadsheet saves for a formula that failed, such as #N/A or #DIV/0!, in any language.
+var sheetError = regexp.MustCompile(`^(?:#[¡¿]?[\p{Lu}_/0]{3,}[!?]|#N/?[ADV]|#{3,}|Err:\d+)$`)
+
+const errNoValue = `the %s is %s, which stands for a missing value: fill it in, or if it is meant, add a column kind that says "text"`
+
+func (r *questionRow) entry() entry {
+	_, asks := r.text["question"]
+	need("question", asks)
+	need("answer", r.text["answer"]+r.text["solution"] != "")
+	fields := map[string]any{}
+	for field, text := range r.text {
+		abort.If(sheetError.MatchString(strings.TrimSpace(text)) && field != "category" && names.Fold(r.text["kind"]) != "text", errNoValue, field, text)
+		fields[field] = text
+	}
+	if body := r.text["body"]; !strings.Contains(r.text["question"], body) {
+		fields["question"] = body + "\n" + strings.TrimSpace(r.text["question"])
+	}
+	if position := r.position(); position >= 0 {
+		fields["answer"] = string(rune('A' + position))
+	}
+	fields["choices"] = r.choices
 	abort.If(!utf8.ValidString(fmt.Sprint(fields)), `it is not UTF-8: save the file again as UTF-8, which Excel calls "CSV UTF-8"`)
 	data, _ := json.Marshal(fields) // strings
-	return entry{game: questions.Game, scenario: abort.Must(questions.Game.Load(data))}
+	return entry{game: questions.Game, scenario: abort.Must(questions.Game.Load(data)), ignored: r.ignored}
 }
 
-func splitQuestionLines(text []byte) (entries []rawEntry) {
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		line = bytes.TrimSpace(line)
-		if len(line) > 0 {
-			entries = append(entries, rawEntry{i + 1, func() entry { return readQuestionLine(line) }})
-		}
+// position is that of the right choice, or -1 if the answer says which by its letter or its text.
+func (r *questionRow) position() int {
+	answer := strings.TrimSpace(r.text["answer"])
+	switch {
+	case r.wrong != nil: // as in GPQA, whose right answer always comes first
+		r.choices = append([]string{answer}, r.wrong...)
+		r.choices = draw.Sample(draw.Rand(draw.Seed(strings.Fields(r.text["question"]))), r.choices, len(r.choices))
+		return slices.Index(r.choices, answer)
+	case r.labels != nil:
+		abort.If(!slices.Contains(r.labels, answer), "the answer %q is none of the choices' labels", answer)
+		return slices.Index(r.labels, answer)
+	case r.answerIsNumber && r.choices != nil: // as in MMLU
+		number := gjson.Parse(answer)
+		abort.If(number.Num != float64(number.Int()) || number.Num < 0 || int(number.Int()) >= len(r.choices),
+			"with choices, a number as the answer counts them from 0, and %s is none of the %d: for a choice's text, quote it", answer, len(r.choices))
+		return int(number.Int())
 	}
-	return entries
-}
-
-func readQuestionLine(line []byte) entry {
-	err := json.Unmarshal(line, new(map[string]json.RawMessage))
-	abort.If(err != nil, "the line is not a JSON object (%w)", err)
-	fields := map[string]any{}
-	var choices []string
-	var answer gjson.Result
-	for key, value := range gjson.ParseBytes(line).ForEach {
-		column, letter := columnOf(key.Str), choiceLetter(key.Str)
-		abort.If(letter == "B" && choices == nil, "it has a choice B, and none before that")
-		abort.If(fields[column] != nil && value.Type != gjson.Null, "two of its keys give the %s", column)
-		switch {
-		case letter == string(rune('A'+len(choices))) && value.Type != gjson.JSON:
-			choices = append(choices, asWritten(value))
-			fields["choices"] = choices
-		case column == "" || value.Type == gjson.Null:
-		case column == "choices":
-			abort.If(!value.IsArray(), "%s must be a list", key.Raw)
-			for _, choice := range value.Array() {
-				abort.If(choice.Type == gjson.JSON, "each choice must be text or a number")
-				choices = append(choices, asWritten(choice))
-			}
-			fields[column] = choices
-		default:
-			abort.If(value.Type == gjson.JSON, "%s must be text or a number", key.Raw)
-			fields[column] = asWritten(value)
-			if column == "answer" {
-				answer = value
-			}
-		}
-	}
-	if answer.Type == gjson.Number && choices != nil { // as in MMLU
-		abort.If(answer.Num != float64(answer.Int()) || answer.Num < 0 || int(answer.Int()) >= len(choices),
-			"with choices, a number as the answer counts them from 0, and %s is none of the %d: for a choice's text, quote it",
-			answer.Raw, len(choices))
-		fields["answer"] = string(rune('A' + answer.Int()))
-	}
-	return questionOf(fields)
-}
-
-// tableOf finds the separator and the header, which may stand below a title, and returns a reader of the rest.
-func tableOf(text []byte) (rest *csv.Reader, header []string) {
-	const titleRows = 10
-	if !bytes.Contains(text, []byte("\n")) { // as Excel for the Mac once saved
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	for _, separator := range ",;\t" {
-		rest = csv.NewReader(bytes.NewReader(text))
-		rest.Comma, rest.FieldsPerRecord, rest.LazyQuotes = separator, -1, true
-		for range titleRows {
-			header, _ = rest.Read()
-			has := func(column string) bool {
-				return slices.ContainsFunc(header, func(name string) bool { return columnOf(name) == column })
-			}
-			if has("question") && has("answer") {
-				rest.LazyQuotes = false // or one stray quote would swallow the rows after it
-				return rest, header
-			}
-		}
-	}
-	return nil, nil
-}
-
-func splitQuestionTable(text []byte) (entries []rawEntry) {
-	table, header := tableOf(text)
-	for {
-		row, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			return entries
-		}
-		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			abort.On(fmt.Errorf("%d: %w; put the cell in quotes, and double those within it", syntax.StartLine, syntax.Err))
-		}
-		if line, _ := table.FieldPos(0); strings.TrimSpace(strings.Join(row, "")) != "" {
-			entries = append(entries, rawEntry{line, func() entry { return readQuestionRow(header, row, table.Comma) }})
-		}
-	}
-}
-
-var (
-	// decimalNumber splits a cell that is one number, with any currency, exponent or percent sign, at its last comma or point.
-	decimalNumber = regexp.MustCompile(`^([-−$€£ ]*)(\d[\d.,\p{Zs}]*)([,.])(\d+)((?:[eE][-+]?\d+)?\p{Zs}*[%$€£]?)$`)
-	grouped       = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.\p{Zs}]\d{3})*$`)
-	nonDigit      = regexp.MustCompile(`\D`)
-)
-
-// withPoint rewrites an answer's decimal comma, and refuses one that might be something else.
-func withPoint(cell string, separator rune) string {
-	found := decimalNumber.FindStringSubmatch(cell)
-	if found == nil {
-		return cell
-	}
-	sign, whole, mark, decimals, unit := found[1], found[2], found[3], found[4], found[5]
-	maybeThousands := len(decimals) == 3 && len(whole) <= 3 && whole[0] != '0'
-	abort.If(maybeThousands && (separator == ';' || separator == '\t' && mark == ","),
-		"the answer %s could be a decimal or thousands: write it without the separator, or with one more 0", cell)
-	if mark == "." || strings.Contains(whole, ",") || maybeThousands || nonDigit.MatchString(whole) && !grouped.MatchString(whole) {
-		return cell
-	}
-	abort.If(separator == ',', `the answer %s could be a decimal or a list: write it with a point, or add a column kind that says "text"`,
-		cell)
-	return sign + nonDigit.ReplaceAllString(whole, "") + "." + decimals + unit
-}
-
-// readQuestionRow takes choices from the columns A, B, C and so on.
-func readQuestionRow(header, row []string, separator rune) entry {
-	fields := map[string]any{}
-	var choices []string
-	for i, cell := range row {
-		cell = strings.TrimSpace(cell)
-		if cell == "" {
-			continue
-		}
-		abort.If(i >= len(header) || strings.TrimSpace(header[i]) == "" && i > 0,
-			"it has more cells than the header has names, so a cell with %q in it needs quotes", separator)
-		if column, letter := columnOf(header[i]), choiceLetter(header[i]); letter != "" {
-			abort.If(letter != string(rune('A'+len(choices))), "it has a choice %s, and none before that", letter)
-			choices = append(choices, cell)
-			fields["choices"] = choices
-		} else if column != "" {
-			abort.If(column == "choices", "in a table, give each choice a column of its own, named A, B, C and so on")
-			abort.If(fields[column] != nil, "two of its columns give the %s", column)
-			fields[column] = cell
-		}
-	}
-	if answer, given := fields["answer"].(string); given && choices == nil && names.Fold(fmt.Sprint(fields["kind"])) != "text" {
-		fields["answer"] = withPoint(answer, separator)
-	}
-	return questionOf(fields)
+	return -1
 }

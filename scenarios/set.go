@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games"
+	"github.com/socialrl-gym/socialrl/games/questions"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
@@ -40,9 +41,16 @@ func Load(path string, warn func(string)) (*Set, error) { return LoadUnder(1, pa
 
 // LoadUnder is [Load] for the games under rules 1 or 2. Rules 2 can score a marketplace in which the limits do not overlap.
 func LoadUnder(rules int, path string, warn func(string)) (*Set, error) {
+	return LoadColumns(rules, path, nil, warn)
+}
+
+// LoadColumns is [LoadUnder] where the columns of a file of questions may have other names, each given as in "answer=Result".
+// warn is told how such a file was read.
+func LoadColumns(rules int, path string, columns []string, warn func(string)) (*Set, error) {
 	set := &Set{byGame: map[string]*gameScenarios{}, rules: max(1, rules)}
 	err := abort.Catch(func() {
-		switch c := readCorpus(path); {
+		var asked questionTally
+		switch c := readCorpus(path, parseColumns(columns)); {
 		case c == nil:
 			set.addEpisodes(path, warn)
 		case c.title == writtenTitle:
@@ -50,8 +58,14 @@ func LoadUnder(rules int, path string, warn func(string)) (*Set, error) {
 		default:
 			c.each(warn, func(_ int, e entry) {
 				e.putUnder(rules)
-				set.add(e.game, e.scenario)
+				if set.add(e.game, e.scenario); e.game == questions.Game {
+					asked.add(e)
+				}
 			})
+		}
+		abort.If(len(columns) > 0 && asked.kinds == nil, "%s is no table of questions, so it has no columns to name", path)
+		if asked.kinds != nil && warn != nil {
+			warn(fmt.Sprintf("%s: %s", path, &asked))
 		}
 	})
 	if err != nil {

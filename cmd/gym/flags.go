@@ -24,6 +24,9 @@ func (positive) Type() string     { return "int" }
 
 func (p positive) Set(text string) (err error) {
 	*p.value, err = strconv.Atoi(text)
+	if errors.Is(err, strconv.ErrRange) && *p.value > 0 {
+		return errors.New("is far too large")
+	}
 	if err != nil || *p.value < 1 {
 		return errors.New("must be a whole number from 1 up")
 	}

@@ -49,6 +49,7 @@ func (f *runFlags) addGame(cmd *cobra.Command, split gym.Split) {
 	addRules(cmd, &f.plan.Rules, " (default 1)")
 	flags.StringVar(&f.plan.Role, "role", "", "the `role` of the agent under test (default: both in turn, or the game's usual one)")
 	flags.StringVar(&f.plan.Scenarios, "scenarios", "", "play the scenarios of a `file`: a corpus, episodes, questions or TOML")
+	flags.StringSliceVar(&f.plan.Columns, "columns", nil, "the columns of a file of questions, each `field=name`, as in body=Story,answer=Result")
 	flags.StringVar(&f.plan.Split, "split", string(split), "the `split` of generated scenarios: train, val or test")
 	flags.Var(seed{&f.plan.Seed}, "seed", "the seed of all randomness")
 	f.plan.Group, f.plan.Tom = 1, "off"

@@ -97,6 +97,9 @@ func (s *Side) parseSome(terms json.RawMessage) (Deal, error) {
 				quote.Message(quote.Clip(key.Str, maxEcho)), strings.Join(s.issueNames(), ", "))
 		}
 		is := &s.Issues[i]
+		if is.Kind != Choice && dottedThousands.MatchString(value.Raw) {
+			return nil, fmt.Errorf("%q could be read as a decimal or as thousands: write it with no separator, and at most two decimals", is.Name)
+		}
 		v, ok := is.parse(value)
 		if !ok {
 			return nil, fmt.Errorf("%q must be %s", is.Name, is.allowed())
@@ -140,6 +143,10 @@ func (is *Issue) parse(value gjson.Result) (int64, bool) {
 	}
 	return int64(number), ok && number == math.Trunc(number) && number >= float64(is.Min) && number <= float64(is.Max)
 }
+
+// dottedThousands matches JSON such as "1.600", which is 1600 in much of the world. A JSON number counts only with a
+// last digit of 0, which no program would write.
+var dottedThousands = regexp.MustCompile(`^(?:"[^\d.]*[1-9]\d{0,2}\.\d{3}\D*"|[1-9]\d{0,2}\.\d\d0)$`)
 
 // writtenNumber takes commas only between thousands: "5,50" could be either of two amounts.
 var writtenNumber = regexp.MustCompile(`(?i)^\s*(?:usd|us\$|\$)?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?)\s*(?:usd|dollars?|\$)?\s*$`)

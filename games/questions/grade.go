@@ -30,10 +30,11 @@ func (q *question) chooseGrading() (err error) {
 	if q.Answer == "" {
 		return errors.New("the answer is empty")
 	}
-	isNumber, letter := wholeNumber(q.Answer) != nil, loneLetter.FindStringSubmatch(q.Answer)
+	value, _ := keyNumber(q.Answer)
+	isNumber, letter := value != nil, loneLetter.FindStringSubmatch(q.Answer)
 	switch {
 	case q.Kind != "":
-	case q.Choices != nil, letter != nil && strings.Contains(q.Question, letter[1]+")"):
+	case q.Choices != nil, letter != nil && (strings.Contains(q.Question, letter[1]+")") || strings.Index(letters, letter[1]) < len(q.options())):
 		q.Kind = choice
 	case isNumber:
 		q.Kind = number
@@ -61,15 +62,66 @@ func (q *question) chooseGrading() (err error) {
 
 var (
 	solutionEnd = regexp.MustCompile(`(?s)^.*(?:####|\nA:)(.*)$`)
-	loneLetter  = regexp.MustCompile(`^\(?([A-Z])\)?$`)
+	loneLetter  = regexp.MustCompile(`^\(?([A-Z])[).]?$`)
+	optionMark  = regexp.MustCompile(`(?:^|\s)[(\[]?([A-Z])[).:\]]\s`)
 )
+
+// options are the choices, or else those that the question's own text lists from A on.
+func (q *question) options() (texts []string) {
+	if q.Choices != nil {
+		return q.Choices
+	}
+	from := 0
+	for _, at := range optionMark.FindAllStringSubmatchIndex(q.Question, -1) {
+		switch letter := q.Question[at[2]]; {
+		case letter == 'A': // an earlier one ended a sentence
+			texts = []string{""}
+		case len(texts) > 0 && int(letter-'A') == len(texts):
+			texts = append(texts[:len(texts)-1], strings.Trim(q.Question[from:at[0]], " \n,;"), "")
+		default:
+			continue
+		}
+		from = at[1]
+	}
+	if len(texts) < 2 {
+		return nil
+	}
+	return append(texts[:len(texts)-1], firstLine(q.Question[from:]))
+}
+
+// namingKind is the kind that goes into the id. Keys that were once graded as text keep their ids, so that runs on them resume.
+func (q *question) namingKind() string {
+	if q.Kind == number && (wholeNumber(q.Answer) == nil || strings.ContainsAny(q.Answer, "\u00a0\u2010\u2011")) ||
+		q.Kind == choice && q.Choices == nil && !strings.Contains(q.Question, q.Answer+")") && q.options() != nil {
+		return exact
+	}
+	return q.Kind
+}
+
+// lastBox returns the answer that a worked solution ends in, as MATH writes it. A solution of one word is its own answer.
+func lastBox(solution string) (string, error) {
+	if found := boxStart.FindAllStringSubmatchIndex(solution, -1); found != nil {
+		at := found[len(found)-1]
+		if at[2] >= 0 {
+			return solution[at[2]:at[3]], nil
+		}
+		return inBraces(solution[at[1]:]), nil
+	}
+	if solutionEnd.MatchString(solution) || len(strings.Fields(solution)) == 1 {
+		return solution, nil
+	}
+	return "", errors.New(`it has no answer, and its solution has no \boxed{} or ####`)
+}
+
+var boxStart = regexp.MustCompile(`\\(?:boxed|fbox)(?:\s*\{| ([^\s$]+))`)
 
 func (q *question) isRight(reply string) bool {
 	answer, isMarked := q.answerIn(reply)
 	switch q.Kind {
 	case number:
 		given := q.numberIn(answer, isMarked)
-		return given != nil && given.Cmp(wholeNumber(q.Answer)) == 0
+		key, _ := keyNumber(q.Answer)
+		return given != nil && given.Cmp(key) == 0
 	case choice:
 		return q.letterIn(answer) == q.Answer
 	}
@@ -90,7 +142,7 @@ var (
 
 // plain ignores letter case, spaces beside signs, emphasis, quotes and closing punctuation.
 func plain(text string) string {
-	text = strings.Join(strings.Fields(strings.ToLower(sameMath.Replace(textCommand.ReplaceAllString(text, "$1")))), " ")
+	text = strings.Join(strings.Fields(strings.ToLower(sameMath.Replace(textCommand.ReplaceAllString(lookAlikes.Replace(text), "$1")))), " ")
 	return strings.TrimLeft(strings.TrimRight(spacedSign.ReplaceAllString(text, "$1"), " .!*_`$\"'“”"), " *_`$\"'“”")
 }
 
@@ -102,7 +154,9 @@ var (
 	reasoned = regexp.MustCompile(`^. (?:is|because)\b`)
 	denial   = regexp.MustCompile(`^is (?:wrong|incorrect|not|false)\b`)
 	// secondLetter is what follows the first letter of an answer that hedges: "B, C", "B or C", "B) 4 C) 5" or "(B) 4 (C) 5".
-	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))` + `|^[^.]*(?:\s[A-Z]\)|\bor\b)` + `|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
+	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))` + `|^[^.]*\s[A-Z]\)` + `|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
+	aroundOr     = regexp.MustCompile(`^([^.]*?)\bor\b([^.]*)`)
+	anyLetter    = regexp.MustCompile(`(?:^|[^\pL'’])[A-HJ-Zb-h](?:[^\pL'’]|$)|\(a\)|\b(?:option|choice|other|others|else)\b`)
 	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice|it is|it's) ([A-Z])\b)`)
 )
 
@@ -110,7 +164,7 @@ var (
 func (q *question) letterIn(answer string) (letter string) {
 	bare := strings.Trim(decoration.Replace(textCommand.ReplaceAllString(answer, "$1")), " ._")
 	switch byText, named := q.choiceCalled(answer), namedLetter.FindAllStringSubmatch(bare, -1); {
-	case len(bare) == 1 && strings.Contains(letters[:len(q.Choices)], bare):
+	case len(bare) == 1 && strings.Contains(letters[:len(q.options())], bare):
 		letter = bare
 	case byText != "":
 		letter = byText
@@ -131,10 +185,11 @@ func (q *question) startsWithArticle(answer string) bool {
 
 // choiceCalled returns the letter of the choice with a text. Letter case counts only where it tells two apart.
 func (q *question) choiceCalled(text string) string {
-	i := slices.Index(q.Choices, strings.Trim(text, " .*"))
+	options := q.options()
+	i := slices.Index(options, strings.Trim(text, " .*"))
 	if same := func(choice string) bool { return plain(choice) == plain(text) }; i < 0 && plain(text) != "" {
-		i = slices.IndexFunc(q.Choices, same)
-		if slices.ContainsFunc(q.Choices[i+1:], same) {
+		i = slices.IndexFunc(options, same)
+		if slices.ContainsFunc(options[i+1:], same) {
 			return ""
 		}
 	}
@@ -155,8 +210,26 @@ func (q *question) letterBefore(answer string) string {
 		}
 		return letter
 	}
-	if denial.MatchString(strings.TrimSpace(rest)) || secondLetter.MatchString(rest) {
+	if denial.MatchString(strings.TrimSpace(rest)) || secondLetter.MatchString(rest) || q.offersAnother(letter, rest) {
 		return ""
 	}
 	return letter
+}
+
+// offersAnother tells "B) elm or ash" from "B) elm, whether young or old", by what follows a letter.
+func (q *question) offersAnother(letter, rest string) bool {
+	found, options := aroundOr.FindStringSubmatch(rest), q.options()
+	if found == nil {
+		return false
+	}
+	before := strings.Trim(found[1], " ,;(-–—")
+	if options == nil || before == "" || q.choiceCalled(before) != "" || anyLetter.MatchString(found[2]) {
+		return true
+	}
+	for i, option := range options {
+		if letters[i:i+1] != letter && strings.Contains(plain(found[0]), plain(option)) {
+			return true
+		}
+	}
+	return false
 }

@@ -11,7 +11,11 @@ var (
 	marker = regexp.MustCompile(`(?im)\\boxed\s*\{|####|<answer>|\banswer\b["*_ ]*(?:is[*_ ]*:|[:：=])|\bfinal answer[*_ ]*is\b|^[ *]*(?-i:A):`)
 	// mention matches an answer that is given in passing, unless it is someone else's.
 	mention = regexp.MustCompile(`(?i)(previous |earlier |their |your |'s )?\b(?:answer|correct (?:option|choice))(?: to [\w ]{1,30}?)?[*_ ]+(?:is|would be|will be)\b`)
-	remark  = regexp.MustCompile(`(?i)^\W*(?:correct|incorrect|right|wrong|helpful|based|not)\b`)
+	// conclusion is a last line that says what the answer is.
+	conclusion = regexp.MustCompile(`(?i)\n[^\n]*\b(?:the|my|correct|right) (?:answer|option|choice)[*_ ]+is\b[^\n]*\s*$`)
+	// midSentence is what comes before a marker that is only part of a sentence, as in "Pick the nearest answer:".
+	midSentence = regexp.MustCompile(`\pL+ +\pL+ +$`)
+	remark      = regexp.MustCompile(`(?i)^\W*(?:correct|incorrect|right|wrong|helpful|based|not)\b`)
 	// markup is a line that only opens or closes a block.
 	markup     = regexp.MustCompile("^(?:```\\w*|</?\\w+>|\\\\[\\[\\]]|[\\s*_$#=-]*)$")
 	otherBox   = regexp.MustCompile(`\\boxed\s*\{.*\}[\s$\\()]*(?:\\text\{)?\s*or\b[\s$\\(){}]*$`)
@@ -37,6 +41,8 @@ func (q *question) answerIn(reply string) (answer string, isMarked bool) {
 			continue
 		case (mark == "####" || strings.HasSuffix(mark, "A:")) && wholeNumber(answer) == nil && linesFollow:
 			continue // the marker only starts the work
+		case isLeadIn(reply[:at[0]], mark, rest) && conclusion.MatchString(rest):
+			continue
 		}
 		answer, _, _ = strings.Cut(answer, "</answer>")
 		if strings.TrimSpace(answer) != "" {
@@ -50,6 +56,12 @@ func (q *question) answerIn(reply string) (answer string, isMarked bool) {
 		}
 	}
 	return q.closingLine(reply), false
+}
+
+// isLeadIn reports whether a marker may only introduce the work: it ends its line, or a sentence leads up to it.
+func isLeadIn(before, mark, rest string) bool {
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.HasSuffix(mark, ":") && (markup.MatchString(line) || midSentence.MatchString(before[max(0, len(before)-60):]))
 }
 
 // closingLine gives the last line, or the first where that alone names a choice. A list of the choices is no answer.

@@ -11,12 +11,15 @@ import (
 
 var (
 	fraction = regexp.MustCompile(`\\[dt]?frac(?:\{\s*(-?\d+)\s*\}|(\d))(?:\{\s*(\d+)\s*\}|(\d))`)
-	spelling = strings.NewReplacer("−", "-", "–", "-", "{,}", ",", `\,`, "", `\!`, "", "\u202f", "", "\u2009", "",
+	spelling = strings.NewReplacer("{,}", ",", `\,`, "", `\!`, "", "\u202f", "", "\u2009", "",
 		`\$`, "$", "€", "$", "£", "$", "**", "\x00",
 		`\%`, "%", `^{\circ}`, "°", `^\circ`, "°", `\approx`, "=", "≈", "=",
 		"negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
 	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
-	spacedDigits = regexp.MustCompile(`^\$?\d{1,3}(?: \d{3})+\.?$`)
+	spacedDigits = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d*)?$`)
+	// lookAlikes are the dashes that stand for a minus, and the spaces that do not break.
+	lookAlikes  = strings.NewReplacer("−", "-", "–", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "﹣", "-", "－", "-", "\u00a0", " ", "\u2007", " ")
+	unbrokenGap = regexp.MustCompile(`\b\d{1,3}(?:[\x{a0}\x{2007}]\d{3})+\b`)
 
 	// quantity has the groups: sign (twice), the two parts of a mixed number, figure, divisor, exponent (twice),
 	// and a word or a "k" for a power of ten.
@@ -35,6 +38,7 @@ var (
 )
 
 func tidy(text string) string {
+	text = lookAlikes.Replace(unbrokenGap.ReplaceAllStringFunc(text, func(digits string) string { return strings.Join(strings.Fields(digits), "") }))
 	text = strings.TrimSpace(spelling.Replace(textCommand.ReplaceAllString(text, " $1")))
 	if spacedDigits.MatchString(text) {
 		return strings.ReplaceAll(text, " ", "")
@@ -124,6 +128,9 @@ func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
 	}
 	if partBefore.MatchString(answer[:start]) || partAfter.MatchString(answer[end:]) ||
 		i > 0 && hedge.MatchString(answer[found[i-1][1]:found[i][0]]) || i+1 < len(found) && hedge.MatchString(answer[end:found[i+1][0]]) {
+		return nil
+	}
+	if _, unit := keyNumber(q.Answer); areOtherMeasures(unit, answer[end:]) {
 		return nil
 	}
 	return valueOf(answer[start:end], strings.ToLower(q.Question))

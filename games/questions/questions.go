@@ -54,9 +54,19 @@ type question struct {
 }
 
 func (game) Load(data []byte) (gym.Scenario, error) {
-	var q question
-	if err := json.Unmarshal(data, &q); err != nil {
+	var given struct {
+		question
+		Solution string `json:"solution"` // in place of an answer
+	}
+	err := json.Unmarshal(data, &given)
+	if err != nil {
 		return nil, fmt.Errorf("a question: %w", err)
+	}
+	q := given.question
+	if q.Answer == "" && given.Solution != "" {
+		if q.Answer, err = lastBox(given.Solution); err != nil {
+			return nil, err
+		}
 	}
 	q.Question = strings.TrimSpace(q.Question)
 	switch {
@@ -74,7 +84,7 @@ func (game) Load(data []byte) (gym.Scenario, error) {
 }
 
 func (q question) named() *question {
-	q.Hash = draw.ID(q.text(), q.Answer, q.Kind, q.Category)
+	q.Hash = draw.ID(q.text(), q.Answer, q.namingKind(), q.Category)
 	return &q
 }
 

@@ -1,6 +1,7 @@
 package questions
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"strings"
@@ -74,6 +75,19 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 				"Answer: 18 Million", "Answer: 18k", "Answer: negative 18", "Answer: less than 18", "Answer: 18½", "Answer: 18²", "Answer: sqrt(18)", "Answer: 20 eggs, where x = 18",
 			},
 		},
+		{map[string]any{"answer": `35^\circ`}, []string{`\boxed{35}`, "Answer: 35°", "Answer: 35 degrees"}, []string{"Answer: 35 radians", "Answer: 53°"}},
+		{map[string]any{"answer": `5\text{ km}`}, []string{"Answer: 5", "Answer: 5 kilometres"}, []string{"Answer: 5 m", "Answer: 5 miles"}},
+		{map[string]any{"answer": "11 (pears)"}, []string{"Answer: 11", "Answer: 11 pears"}, []string{"Answer: 12 (pears)"}},
+		{map[string]any{"answer": "3 pm"}, []string{"Answer: 3 PM"}, []string{"Answer: 3", "Answer: 3 am"}},
+		{map[string]any{"answer": "2 x"}, nil, []string{"Answer: 2"}},
+		{map[string]any{"answer": "1\u00a0500"}, []string{"Answer: 1500", "Answer: 1\u00a0500\u00a0g", "Answer: 1,500"}, []string{"Answer: 1", "Answer: 500"}},
+		{map[string]any{"answer": "-8"}, []string{"Answer: \u20118", "Answer: －8"}, []string{"Answer: 8"}},
+		{map[string]any{"answer": "8"}, []string{"To find the answer: take 3 from 11.\nThe answer is 8."}, []string{"Answer: \u20118"}},
+		{
+			map[string]any{"question": "Which has vitamin A. Pick:\nA. oak\nB. elm\nC. ash", "answer": "B"},
+			[]string{"Answer: (B)", "Answer: elm", "Answer: B. elm", "Answer: B) elm, whether young or old", "Pick the nearest answer:\nIt is grey.\nThe answer is (B)."},
+			[]string{"Answer: B. ash", "Answer: B) elm or ash", "Answer: B or C", "Answer: B) elm, or perhaps C", "Answer: B, if not oak or ash", "Answer: B or so"},
+		},
 		{map[string]any{"answer": "n!"}, []string{"Answer: n!"}, []string{"Answer: n"}},
 		{map[string]any{"answer": `\leftarrow`}, []string{`\boxed{\leftarrow}`}, []string{`\boxed{\rightarrow}`}},
 		{map[string]any{"answer": "1.5"}, []string{"Answer: 1 1/2", `\boxed{1\frac{1}{2}}`, `\boxed{\frac32}`}, []string{"Answer: 1/2"}},
@@ -98,7 +112,7 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 		{map[string]any{"answer": "New York"}, []string{"new york", "It is big.\nAnswer: **New  York**.", `Answer: "New York"`}, []string{"Answer: New York City", "York", "Paris or New York"}},
 		{map[string]any{"answer": "007", "kind": "Text"}, []string{"Answer: 007"}, []string{"Answer: 7"}},
 	} {
-		c.fields["question"] = "What?"
+		c.fields["question"] = cmp.Or(c.fields["question"], any("What?"))
 		q := load(t, c.fields)
 		for _, reply := range c.right {
 			assert.True(t, q.isRight(reply), "%q for %s", reply, q.Answer)

@@ -17,7 +17,7 @@ func WithoutReasoning(e *gym.Episode) *gym.Episode {
 		for n := range seat.Conversation {
 			segment := &seat.Conversation[n]
 			segment.Content, _ = reply.Parts(*segment)
-			segment.Reasoning = ""
+			segment.Reasoning, segment.Echo = "", nil
 		}
 		for round, w := range seat.Workflows {
 			steps := slices.Clone(w.Steps)

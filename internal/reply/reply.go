@@ -32,7 +32,7 @@ func Parse(text string, actions []gym.Action) (gym.Move, error) {
 }
 
 func onlyMove(text string, actions []gym.Action) (gym.Move, error) {
-	objects, err := objectsIn(text)
+	objects, err := objectsIn(text, actions)
 	if err != nil {
 		return gym.Move{}, err
 	}
@@ -69,7 +69,7 @@ func join(moves []gym.Move, actions []gym.Action) gym.Move {
 
 // Objects returns the outermost JSON objects of a reply that is no move, or none if any is broken.
 func Objects(text string) []string {
-	objects, _ := objectsIn(text) // the caller says what is missing
+	objects, _ := objectsIn(text, nil) // the caller says what is missing
 	return objects
 }
 
@@ -77,8 +77,9 @@ func Objects(text string) []string {
 var meantAsJSON = regexp.MustCompile(`(?i)^\{\s*(?:["'“]|(?:action|message|terms|name)\s*:)`)
 
 // objectsIn returns the outermost objects that stand outside thinking, as strict JSON.
-func objectsIn(text string) (objects []string, err error) {
-	for text != "" {
+func objectsIn(text string, actions []gym.Action) (objects []string, err error) {
+	for text = withChannels(text); text != ""; {
+		object, length := callAt(text, actions)
 		switch t := tagAt(text); {
 		case t.opens:
 			_, rest, closed := cutThinking(text)
@@ -88,14 +89,17 @@ func objectsIn(text string) (objects []string, err error) {
 			text = rest
 		case t.length > 0: // a lone closing tag: all before it was thinking
 			objects, text = nil, text[t.length:]
-		case text[0] != '{':
+		case text[0] != '{' && length == 0:
 			text = text[1:]
 		default:
-			object, length, whole := repairObject(text)
+			whole := object != ""
+			if length == 0 {
+				object, length, whole = repairObject(text)
+			}
 			switch {
 			case whole:
 				objects, text = append(objects, object), text[length:]
-			case isProse(text, length):
+			case text[0] == '{' && isProse(text, length):
 				text = text[length:]
 			default: // nothing after a broken object can be trusted, unless a closing tag shows that it was thinking
 				_, _, afterLone := splitThinking(text)

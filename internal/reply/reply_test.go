@@ -119,6 +119,36 @@ func TestThinking(t *testing.T) {
 	)
 }
 
+func TestThinkingAndSpecialTokensOfOtherMakers(t *testing.T) {
+	check(t, "marketplace", invalid, "<mm:think>SECRET "+seven, "<longcat_think>SECRET "+seven, "analysisSECRET, so "+seven, "assistantanalysisSECRET "+seven)
+	check(t, "marketplace", `offer {"price":7}`, "<mm:think>SECRET "+accept+"</mm:think>"+seven, "analysisSECRET "+accept+"assistantfinal"+seven,
+		"analysis shows: "+seven, seven+"<|im_end|>")
+	for _, text := range []string{
+		"<|start|>assistant<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Answer: B<|return|>",
+		"analysisHm.assistantfinalAnswer: B", "finalAnswer: B", "Answer: B<|im_end|>\n<|im_start|>user\nAnswer: C", "Answer: B</s>",
+		"Answer: B<｜end▁of▁sentence｜>", "Answer: <|begin_of_box|>B<|end_of_box|>", "Answer: B<end_of_turn>",
+	} {
+		assert.Equal(t, "Answer: B", reply.WithoutThinking(text), text)
+	}
+}
+
+func TestCallsThatNameTheirToolOutsideTheJSON(t *testing.T) {
+	check(t, "marketplace", `offer {"price":7} 12`,
+		"<tool_call>\n<function=offer>\n<parameter=price>\n7\n</parameter>\n<parameter=message>\n12\n</parameter>\n</function>\n</tool_call>",
+		`[TOOL_CALLS]offer[ARGS]{"price": 7, "message": "12"}`, `[TOOL_CALLS]offer[CALL_ID]a1b2c3d4e[ARGS]{"price": 7, "message": "12"}`,
+		`[TOOL_CALLS][{"name": "offer", "arguments": {"price": 7, "message": "12"}}]`, `<function=offer>{"price": 7, "message": "12"}</function>`)
+	check(t, "marketplace", invalid, "<function=offer><parameter=price>7</parameter>", "<function=offer><parameter=price>7</function>",
+		`[TOOL_CALLS]offer[ARGS]{"price": 7`, "<think><function=walk_away></function>", `<function=walk_away></function>`+seven)
+}
+
+func TestAPriceThatMayBeInThousandsIsInvalid(t *testing.T) {
+	for _, price := range []string{`"1.600"`, `"$1.234"`, `1.600`} {
+		_, _, err := answer(t, "marketplace", `{"action": "offer", "price": `+price+"}")
+		assert.ErrorContains(t, err, "as a decimal or as thousands", price)
+	}
+	check(t, "marketplace", `offer {"price":7}`, `{"action": "offer", "price": "7.00"}`)
+}
+
 func TestLooseJSON(t *testing.T) {
 	check(t, "marketplace", `offer {"price":7}`,
 		`{'action': 'offer', 'terms': {'price': 7}, 'message': None}`, `{action: "offer", terms: {price: 7}}`,

@@ -9,7 +9,8 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/referee"
 )
 
-const thinkNames = `(think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|inner_monologue|seed:think)`
+// thinkNames may have a maker's prefix, as in mm:think or longcat_think.
+const thinkNames = `((?:[a-z\d]+[:_])?(?:think|thinking|thoughts?|reasoning)|reflection|scratchpad|analysis|inner_monologue)`
 
 // The marks that models put around private reasoning. Where there is a group, it is the tag's name.
 var (
@@ -80,11 +81,11 @@ func splitThinking(text string) (said []byte, thoughts []string, afterLone int) 
 
 // Split returns what a text says outside its thinking, and the thinking.
 func Split(text string) (said, thinking string) {
-	if !strings.ContainsAny(text, "<[") && !strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
+	if text = withChannels(text); !strings.ContainsAny(text, "<[") && !strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
 		return strings.TrimSpace(text), ""
 	}
 	outside, thoughts, _ := splitThinking(text)
-	return strings.TrimSpace(string(outside)), strings.TrimSpace(strings.Join(thoughts, "\n"))
+	return withoutTokens(string(outside)), strings.TrimSpace(specialToken.ReplaceAllString(strings.Join(thoughts, "\n"), ""))
 }
 
 // WithoutThinking returns what a text says outside its thinking.

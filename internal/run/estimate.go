@@ -7,7 +7,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -126,6 +125,7 @@ func AssumedJudging(p *plan.Plan, judges []gym.Agent, seats int) (models []Model
 	for _, judge := range slices.SortedFunc(maps.Keys(asked), plan.ByName) {
 		if n := asked[judge]; clientOf(judge) != nil {
 			use := &tokenUse{seats: 1, calls: n, input: n * judgeTokens, output: n * replyTokens}
+			use.output += n * clientOf(judge).ThinkingTokens(reasoningTokens)
 			judged := estimateModel(p, judge.Name()+" (judge)", judge, map[string]int{p.Games[0].Info().Name: seats}, use)
 			judged.Measured = 0
 			models = append(models, judged)
@@ -146,7 +146,7 @@ func estimateAgent(p *plan.Plan, agent gym.Agent, seats map[string]int, measured
 
 func estimateModel(p *plan.Plan, name string, agent gym.Agent, seats map[string]int, measured *tokenUse) ModelEstimate {
 	m, client := ModelEstimate{Agent: name}, clientOf(agent)
-	m.Hosted, m.Uncapped = client.Provider == model.OpenAI, client.Cap() == 0
+	m.Hosted, m.Uncapped = model.Hosts[client.Provider] != nil, client.Cap() == 0
 	cached := 0
 	for _, game := range p.Games {
 		n, use := seats[game.Info().Name], measured
@@ -196,9 +196,6 @@ func AssumedCost(p *plan.Plan) float64 {
 	return tested + other
 }
 
-// reasonsByDefault only sizes an estimate: a name cannot be trusted to decide what is sent.
-var reasonsByDefault = regexp.MustCompile(`^(gpt-5|o\d)`)
-
 func assumedUse(p *plan.Plan, game gym.Game, agent gym.Agent) *tokenUse {
 	info, client := game.Info(), clientOf(agent)
 	maxTurns := cmp.Or(p.MaxTurns, info.MaxTurns)
@@ -207,10 +204,7 @@ func assumedUse(p *plan.Plan, game gym.Game, agent gym.Agent) *tokenUse {
 	schemas, _ := json.Marshal(view.Actions()) // an estimate can do without
 	brief := (len(view.Brief().String()) + len(schemas)) / briefBytesPerToken
 
-	output := replyTokens
-	if client.ReasoningEffort != "none" && (client.ReasoningEffort != "" || reasonsByDefault.MatchString(client.Model)) {
-		output += reasoningTokens
-	}
+	output := replyTokens + client.ThinkingTokens(reasoningTokens)
 	output = min(output, cmp.Or(client.Cap(), output))
 	calls := (maxTurns + 1) / 2
 	if script, ok := agent.(interpreted); ok {

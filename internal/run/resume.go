@@ -19,6 +19,7 @@ import (
 
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/model"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
@@ -245,6 +246,7 @@ func firstDifference(before, after json.RawMessage) (key, was, now string) {
 	}
 	var a, b map[string]any
 	_, _ = json.Unmarshal(before, &a), json.Unmarshal(after, &b) // what is no object differs in every key
+	model.Comparable([]any{a, b})
 	show := func(value any) string {
 		if value == nil {
 			return "unset"

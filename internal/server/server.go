@@ -117,7 +117,7 @@ func (s *Server) loadUnderOtherRules() (*scenarios.Set, error) {
 		return nil, nil
 	}
 	other := 3 - max(1, s.Defaults.Rules)
-	set, err := scenarios.LoadUnder(other, s.Defaults.Scenarios, s.Warn)
+	set, err := scenarios.LoadColumns(other, s.Defaults.Scenarios, s.Defaults.Columns, s.Warn)
 	if err != nil {
 		s.Warn(fmt.Sprintf("callers cannot use rules %d: %v", other, err))
 	}

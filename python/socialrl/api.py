@@ -49,6 +49,7 @@ class Playing(Scoring, total=False):
     split: Literal["train", "val", "test"]
     seed: int
     scenarios: File
+    columns: Mapping[str, str]
     role: str
     group: int
     max_turns: int

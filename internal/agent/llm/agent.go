@@ -21,26 +21,26 @@ type Agent struct {
 	// soloBudgets has the budget in each game of one seat, and loweredBudgets those that a small context took below the default.
 	soloBudgets, loweredBudgets map[string]int
 
-	configured string          // the settings as the user gave them
+	configured string          // the settings as the user gave them, secrets included: only its hash may be stored
 	settings   json.RawMessage // as Connect settled them
 }
 
 // New makes an agent. brief may be nil, and episodeTokens 0 for the default.
 func New(name string, client *model.Client, brief *Template, episodeTokens int) (*Agent, error) {
 	a := &Agent{name: name, client: client, brief: brief, givenTokens: episodeTokens, episodeTokens: episodeTokens}
-	configured, err := a.marshalSettings()
+	configured, err := a.marshal(client.Settings)
 	a.configured = string(configured)
 	return a, err
 }
 
-func (a *Agent) marshalSettings() (json.RawMessage, error) {
+func (a *Agent) marshal(settings model.Settings) (json.RawMessage, error) {
 	return json.Marshal(struct {
 		model.Settings
 		EpisodeTokens int            `json:"episode_tokens,omitempty"`
 		Lowered       map[string]int `json:"episode_tokens_in,omitempty"`
 		Brief         string         `json:"brief,omitempty"`
 		Persona       string         `json:"persona,omitempty"`
-	}{a.client.Settings, a.episodeTokens, a.loweredBudgets, a.brief.Digest(), a.brief.personaName()})
+	}{settings, a.episodeTokens, a.loweredBudgets, a.brief.Digest(), a.brief.personaName()})
 }
 
 // Name implements [gym.Agent].
@@ -60,10 +60,14 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 // Connect checks the server and settles the settings.
 func (a *Agent) Connect(ctx context.Context, demand Demand, warn func(string)) (err error) {
 	fit := func(context int) (int, error) { return a.fit(demand, context, warn) }
-	if err := a.client.Connect(ctx, fit, warn); err != nil {
+	var tools json.RawMessage
+	if a.client.Tools && demand.Alone != nil {
+		tools = demand.tools()
+	}
+	if err := a.client.Connect(ctx, tools, fit, warn); err != nil {
 		return fmt.Errorf("agent %s: %w", a.name, err)
 	}
-	a.settings, err = a.marshalSettings()
+	a.settings, err = a.marshal(a.client.Recorded())
 	return err
 }
 
@@ -72,13 +76,19 @@ func (a *Agent) Settle(demand Demand, warn func(string)) (err error) {
 	if _, err := a.fit(demand, a.client.Context, warn); err != nil {
 		return err
 	}
-	a.settings, err = a.marshalSettings()
+	a.settings, err = a.marshal(a.client.Recorded())
 	return err
 }
 
 // countCall adds a call and its tokens to u.
 func countCall(u *gym.Usage, answer model.Reply) {
+	if answer.Cost == nil || u.Cost == nil && u.Calls > 0 {
+		u.Cost = nil
+	} else {
+		u.Cost = new(*cmp.Or(u.Cost, new(0.0)) + *answer.Cost)
+	}
 	u.Calls++
+	u.CacheWriteTokens += answer.CacheWriteTokens
 	u.InputTokens += answer.InputTokens
 	u.CachedTokens += answer.CachedTokens
 	u.OutputTokens += answer.OutputTokens
@@ -96,18 +106,17 @@ func countTry(u *gym.Usage, answer model.Reply) {
 	}
 }
 
-// setCost fills in the cost, where it is known.
-func (a *Agent) setCost(u *gym.Usage) {
-	if a.client.Price != nil && u.Unmetered == 0 {
-		u.Cost = new(a.client.Price.Cost(u.InputTokens, u.CachedTokens, u.OutputTokens))
+// priceIdle gives a cost of 0 to a priced model's usage with no call.
+func (a *Agent) priceIdle(u *gym.Usage) {
+	if u.Calls == 0 && (a.client.Price != nil || a.client.Provider == model.OpenRouter) {
+		u.Cost = new(0.0)
 	}
 }
 
 // usageOf is the priced usage of one try.
-func (a *Agent) usageOf(answer model.Reply) *gym.Usage {
+func usageOf(answer model.Reply) *gym.Usage {
 	usage := &gym.Usage{}
 	countTry(usage, answer)
-	a.setCost(usage)
 	return usage
 }
 
@@ -128,6 +137,7 @@ func (s *UsageSum) Add(u *gym.Usage) {
 	s.CutOff += u.CutOff
 	s.InputTokens += u.InputTokens
 	s.CachedTokens += u.CachedTokens
+	s.CacheWriteTokens += u.CacheWriteTokens
 	s.OutputTokens += u.OutputTokens
 	s.ReasoningTokens += u.ReasoningTokens
 	s.Spent += *cmp.Or(u.Cost, new(0.0))

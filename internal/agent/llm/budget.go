@@ -2,12 +2,14 @@ package llm
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
+	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
 // What a conversation takes besides the model's own replies, in tokens.
@@ -39,6 +41,19 @@ type Demand struct {
 	Scaffold bool
 	// Room is the tokens that its prompts may hold beyond a lone player's, as a member of a team.
 	Room int
+
+	alone []gym.Game
+}
+
+// tools returns those of the first game that has any.
+func (d Demand) tools() json.RawMessage {
+	for _, game := range d.alone {
+		state, _ := game.Draw(gym.Train, 0, 0).Start(0, game.Info().MaxTurns)
+		if tools := reply.Tools(state.View(0).Actions()); tools != nil {
+			return model.Functions(tools)
+		}
+	}
+	return nil
 }
 
 // DemandOf returns the demand of some games. maxTurns is 0 for each one's default.
@@ -49,7 +64,7 @@ func DemandOf(played []gym.Game, maxTurns int) (d Demand) {
 			info.MaxTurns = cmp.Or(maxTurns, info.MaxTurns)
 		}
 		if len(info.Roles) == 1 {
-			d.Alone = append(d.Alone, info)
+			d.Alone, d.alone = append(d.Alone, info), append(d.alone, game)
 		} else {
 			d.MaxTurns = max(d.MaxTurns, info.MaxTurns)
 		}

@@ -130,7 +130,7 @@ func (c *Conversation) addReply(answer model.Reply) {
 		}
 	}
 	c.Segments = append(c.Segments, gym.Segment{
-		Role: "assistant", Content: answer.Text, Reasoning: answer.Reasoning(), ToolCalls: calls,
+		Role: "assistant", Content: answer.Text, Reasoning: answer.Reasoning(), ToolCalls: calls, Echo: answer.Echo,
 		TokenIDs: answer.TokenIDs, LogProbs: answer.LogProbs, PolicyVersion: answer.PolicyVersion,
 	})
 }

@@ -41,7 +41,6 @@ func (a *Agent) askVerdicts(ctx context.Context, brief, evidence string, about [
 	}
 	usage := &gym.Usage{}
 	countCall(usage, answer)
-	a.setCost(usage)
 	verdicts := fieldsIn(answer.Text)
 	for _, s := range about {
 		if verdict := verdicts[names.Fold(s.name)]; answer.Unusable == "" && verdict.IsBool() {
@@ -94,7 +93,7 @@ func (a *Agent) Grade(ctx context.Context, request, message string, rubric gym.R
 		}
 	}
 	unused := &gym.Usage{}
-	a.setCost(unused)
+	a.priceIdle(unused)
 	if message == "" || statements == nil { // there is nothing to read
 		missAll()
 		return unused, nil

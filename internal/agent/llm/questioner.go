@@ -56,6 +56,6 @@ func (q *Questioner) Ask(ctx context.Context, question Question, seed uint64) ([
 
 // Leave writes the model's version and usage into a seat's record.
 func (q *Questioner) Leave(seat *gym.Seat) {
-	q.agent.setCost(&q.usage)
+	q.agent.priceIdle(&q.usage)
 	seat.Snapshot, seat.Usage = q.snapshot, &q.usage
 }

@@ -62,6 +62,13 @@ func (s *Session) Move(ctx context.Context, view gym.View, refused string) (gym.
 	scaffold, request := c.scaffold(view), model.Request{Tools: s.tools}
 	request.StrictSchema, request.ExactSchema = reply.SchemasWith(actions, scaffold.before, scaffold.after)
 	answer, err := s.complete(ctx, request)
+	echoes := func(segment gym.Segment) bool { return segment.Echo != nil }
+	failure, failed := errors.AsType[*model.Failure](err)
+	if failed && failure.Kind() == model.KindContext && s.agent.client.Context > 0 && slices.ContainsFunc(c.Segments, echoes) {
+		// The context was checked to hold all else, so a model could otherwise void an episode by thinking.
+		s.usage.CutOff, s.spent = s.usage.CutOff+1, s.budget
+		return gym.Move{}, &gym.Invalid{Final: true, Reason: "the reasoning that goes back with its calls has filled the context"}
+	}
 	if err != nil {
 		return gym.Move{}, err
 	}
@@ -99,7 +106,7 @@ func moveIn(answer model.Reply, actions []gym.Action) (gym.Move, error) {
 
 // Leave implements [gym.Leaver].
 func (s *Session) Leave(seat *gym.Seat) {
-	s.agent.setCost(&s.usage)
+	s.agent.priceIdle(&s.usage)
 	seat.Settings, seat.Snapshot, seat.Usage, seat.Conversation = s.agent.settings, s.snapshot, &s.usage, s.conversation.Segments
 }
 
@@ -111,7 +118,7 @@ func (s *Session) Ask(ctx context.Context, text string) (model.Reply, *gym.Usage
 	}
 	s.conversation.Add("user", text)
 	answer, err := s.complete(ctx, model.Request{})
-	return answer, s.agent.usageOf(answer), err
+	return answer, usageOf(answer), err
 }
 
 func (s *Session) checkBudget() error {
@@ -171,5 +178,5 @@ func (a *Agent) Consult(
 	}
 	answer, err := a.client.Chat(ctx, request)
 	answer.Snapshot = cmp.Or(answer.Snapshot, a.client.Snapshot)
-	return answer, a.usageOf(answer), err
+	return answer, usageOf(answer), err
 }

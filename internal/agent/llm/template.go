@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"text/template"
+	"unicode/utf8"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
@@ -26,6 +28,12 @@ func ReadTemplate(path string) (*Template, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the brief: %w", err)
+	}
+	switch {
+	case !utf8.Valid(text) || bytes.ContainsRune(text, 0):
+		return nil, fmt.Errorf("the brief %s is not UTF-8: save it again as UTF-8", path)
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, fmt.Errorf("the brief %s is empty: write one, or {{.Brief}} for the game's own", path)
 	}
 	return parseTemplate(path, string(text))
 }
@@ -117,6 +125,9 @@ func (t *Template) render(seating gym.Seating, view gym.View, brief gym.Brief) (
 	})
 	if err != nil {
 		return "", fmt.Errorf("%w (a brief can use .Game, .Role, .Brief, .Situation, .Rules, .Format and .View)", err)
+	}
+	if strings.TrimSpace(text.String()) == "" {
+		return "", errors.New("it comes out empty: add {{else}}{{.Brief}} for the games and roles that it does not cover")
 	}
 	return strings.TrimSpace(strings.TrimSpace(text.String()) + "\n\n" + t.personaText), nil
 }

@@ -3,8 +3,10 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -42,14 +44,15 @@ const probeSchema = `{"type":"object","properties":{"ready":{"type":"string","en
 // or a refused name, key or setting is found before a run.
 //
 // fit is called once the reply cap is known. It is given the model's context length (0 if unknown), and returns
-// the length to ask Ollama for.
-func (c *Client) Connect(ctx context.Context, fit func(available int) (int, error), warn func(string)) error {
+// the length to ask Ollama for. tools are those that the run will send, if any.
+func (c *Client) Connect(ctx context.Context, tools json.RawMessage, fit func(available int) (int, error), warn func(string)) error {
 	found, err := c.inspect(ctx, warn)
 	if err != nil {
 		return err
 	}
 	c.fillDefaults(found, warn)
-	c.Queues = c.Provider != OpenAI || found.owner == "library" || found.owner == "llamacpp"
+	c.dropIgnored(warn)
+	c.Queues = Hosts[c.Provider] == nil || found.owner == "library" || found.owner == "llamacpp"
 	if found.shutdown != "" {
 		warn(fmt.Sprintf("%s says that %s will be shut down on %s", c.Endpoint, c.Model, quote.Clip(found.shutdown, 40)))
 	}
@@ -65,7 +68,7 @@ func (c *Client) Connect(ctx context.Context, fit func(available int) (int, erro
 		c.Context = min(wanted, cmp.Or(c.Context, wanted))
 	}
 
-	reply, err := c.probe(ctx, warn)
+	reply, err := c.probe(ctx, tools, warn)
 	c.Snapshot = cmp.Or(found.digest, reply.Snapshot)
 	failure, failed := errors.AsType[*Failure](err)
 	switch {
@@ -128,7 +131,7 @@ func (c *Client) fillDefaults(found serverInfo, warn func(string)) {
 		warn(fmt.Sprintf("%s is Ollama's /v1, which silently drops turns that do not fit its context: use ollama:%s", c.Endpoint, c.Model))
 		fallthrough
 	case "vllm", "llamacpp":
-		setDefault(&c.SendSeed, true)
+		setDefault(&c.SendSeed, c.API != ResponsesAPI)
 		if c.Cap() == 0 {
 			c.MaxTokens = defaultCap
 		}
@@ -142,27 +145,43 @@ var probeRequest = Request{
 
 // shortened caps a request whose reply is not wanted.
 func (c *Client) shortened(request Request) Request {
-	if c.MaxCompletionTokens == 0 { // reasoning models reject a cap that leaves no tokens for reasoning
+	// Reasoning models reject a cap that leaves no tokens for reasoning, or is below their budget for it.
+	if c.MaxCompletionTokens == 0 && (Hosts[c.Provider] == nil || c.ThinkingTokens(0) == 0) {
 		request.cap = probeCap
 	}
 	return request
 }
 
 // probe makes a first call. Unless the user set Schema, it also turns schemas off if the server rejects them.
-func (c *Client) probe(ctx context.Context, warn func(string)) (Reply, error) {
+// Where there are tools, a call with those comes before it.
+func (c *Client) probe(ctx context.Context, tools json.RawMessage, warn func(string)) (Reply, error) {
 	request := c.shortened(probeRequest)
 	request.unload = c.UnloadAfterProbe
 	timeout := min(c.Timeout, probeTimeout)
 	if c.Provider == HF { // a large model on a CPU can take longer than probeTimeout
 		timeout = c.Timeout
 	}
-	call := func() (Reply, error) { return c.chat(ctx, request, min(c.Retries, 1), timeout) }
+	call := func(request Request) (Reply, error) {
+		reply, err := c.chat(ctx, request, min(c.Retries, 1), timeout)
+		if err != nil && c.Provider == OpenAI && c.API == "" && saysResponses.MatchString(strings.Split(err.Error(), ". Fix: ")[0]) {
+			c.API = ResponsesAPI
+			return c.chat(ctx, request, min(c.Retries, 1), timeout)
+		}
+		return reply, err
+	}
 	optional := c.Schema == nil
 	setDefault(&c.Schema, true)
-	reply, err := call()
+	if tools != nil {
+		withTools := request
+		withTools.Tools, withTools.unload = tools, false
+		if reply, err := call(withTools); err != nil {
+			return reply, err
+		}
+	}
+	reply, err := call(request)
 	if failure, failed := errors.AsType[*Failure](err); failed && optional && failure.mayBeCausedBySchema() {
 		c.Schema = new(false)
-		if reply, err = call(); err == nil {
+		if reply, err = call(request); err == nil {
 			warn(fmt.Sprintf("%s refuses JSON schemas, so its replies are not constrained", c.Model))
 		}
 	}

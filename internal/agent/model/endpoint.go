@@ -40,7 +40,7 @@ func ParseURL(address string) (*url.URL, error) {
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("must be a URL such as http://localhost:8000/v1") // not echoed: it may hold a password
 	}
-	parsed.Path = strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/chat/completions")
+	parsed.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/chat/completions"), "/responses")
 	return parsed, nil
 }
 

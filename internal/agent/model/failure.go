@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ const (
 	kindResponse    = "bad_response"
 	KindContext     = "context"
 	kindRequest     = "request"
+	kindModeration  = "moderation" // of a prompt
 	kindQuota       = "quota"
 	kindAuth        = "auth"
 	kindModel       = "model"
@@ -40,6 +42,7 @@ type Failure struct {
 	kind        string
 	message     string
 	param       string // the setting that the server objects to, if it says
+	unusable    string // see [unusableReason]
 	aboutSchema bool
 	overloaded  bool // the server has more calls than it will take
 	retryAfter  time.Duration
@@ -64,29 +67,55 @@ func Lasting(kind string) bool {
 }
 
 func (f *Failure) transient() bool {
-	return !Lasting(f.kind) && f.kind != KindContext && f.kind != kindRequest
+	return !Lasting(f.kind) && f.kind != KindContext && f.kind != kindRequest && f.kind != kindModeration
 }
 
 var (
 	saysQuota    = regexp.MustCompile(`insufficient_quota|billing_hard_limit|billing_not_active`)
 	saysContext  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum (context|model length)|prompt is too long`)
 	saysNoModel  = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|invalid model|unknown model|not a valid model`)
-	saysSchema   = regexp.MustCompile(`(?i)schema|response_format|invalid format|grammar`)
+	saysSchema   = regexp.MustCompile(`(?i)schema|response_format|invalid format|grammar|handle the requested parameters`)
 	saysSettings = regexp.MustCompile(`(?i)unsupported_(parameter|value)|unknown_parameter|unrecognized request argument|` +
-		`invalid JSON schema|invalid format|invalid schema|must be of type|does not support (thinking|chat)`)
-	saysRepeats = regexp.MustCompile(`token repeat limit`)
-	saysGarbled = regexp.MustCompile(`error parsing tool call|Failed to parse input at pos`)
+		`invalid JSON schema|invalid format|invalid schema|must be of type|does not support (thinking|chat|tools)|` +
+		`requires --(jinja|enable-auto-tool-choice)|No endpoints found that`)
+	saysBadKey    = regexp.MustCompile(`(?i)API_KEY_INVALID|API key not valid|pass a valid API key`)
+	saysModerated = regexp.MustCompile(`(?i)moderation|flagged|guardrail|content[ _-]?(filter|policy|management)|ResponsibleAI|` +
+		`invalid_prompt|data_inspection_failed|Content Exists Risk|violates usage guidelines`)
+	saysResponses = regexp.MustCompile(`(?i)v1/responses|Responses API`)
+
+	saysRepeats  = regexp.MustCompile(`token repeat limit`)
+	saysCutOff   = regexp.MustCompile(`max_tokens or model output limit was reached|max completion tokens reached`)
+	saysWithheld = regexp.MustCompile(`(?i)\b(output|response|completion)( data)? (was )?(blocked|flagged|may contain inappropriate)`)
+	saysGarbled  = regexp.MustCompile(`(?i)(error parsing|failed to parse) (tool call|input at pos)|XML syntax error|` +
+		`json_validate_failed|tool_use_failed|output_parse_failed|failed_generation|malformed_function_call|unexpected_tool_call|` +
+		`model produced (invalid content|output that does not match)|unexpected tokens remaining in message header`)
 )
+
+// WasGarbled is why a reply is unusable that its server could not parse.
+const WasGarbled = "the server could not read the reply"
 
 // unusableReason is not empty if an error is the server rejecting what the model wrote. That must count as an
 // invalid try and not as a failure, or a model could void any episode that it is losing.
 func unusableReason(err error) string {
+	if err == nil {
+		return ""
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.kind != kindResponse {
+		return failure.unusable
+	}
+	return blamesReply(err.Error())
+}
+
+func blamesReply(said string) string {
 	switch {
-	case err == nil:
-	case saysRepeats.MatchString(err.Error()):
+	case saysRepeats.MatchString(said):
 		return repeatedItself
-	case saysGarbled.MatchString(err.Error()):
-		return "the server could not read the reply"
+	case saysCutOff.MatchString(said):
+		return WasCutOff
+	case saysWithheld.MatchString(said):
+		return WasRefused
+	case saysGarbled.MatchString(said):
+		return WasGarbled
 	}
 	return ""
 }
@@ -110,10 +139,17 @@ func statusFailure(status int, header http.Header, body []byte) *Failure {
 		retryAfter:  retryAfter(header),
 		overloaded:  status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || status == statusOverloaded,
 	}
+	// A gateway's moderation quotes the prompt, in which a player could write any of these words.
+	body = bytes.Replace(body, []byte(gjson.GetBytes(body, "error.metadata.flagged_input").Raw), nil, 1)
+	if status != http.StatusUnauthorized && status != http.StatusTooManyRequests {
+		f.unusable = blamesReply(string(body))
+	}
 	switch {
 	case status == http.StatusPaymentRequired || saysQuota.Match(body):
 		f.kind = kindQuota
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case (status == http.StatusBadRequest || status == http.StatusForbidden) && saysModerated.Match(body):
+		f.kind = kindModeration
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || saysBadKey.Match(body):
 		f.kind = kindAuth
 	case status == http.StatusTooManyRequests:
 		f.kind = kindRateLimit
@@ -170,7 +206,7 @@ func (c *Client) explain(err error) *Failure {
 }
 
 func (c *Client) fix(f *Failure) string {
-	const address = "OPENAI_BASE_URL or the agent's base_url (it usually ends in /v1)"
+	address := cmp.Or(Hosts[c.Provider], Hosts[OpenAI]).AddressEnv + " or the agent's base_url (it usually ends in /v1)"
 	switch {
 	case c.Provider == Ollama && f.kind == kindUnreachable:
 		return "start the server with `ollama serve`, or correct OLLAMA_HOST or the agent's base_url"
@@ -217,10 +253,14 @@ func settingsFix(f *Failure) string {
 	switch {
 	case param == "max_tokens":
 		return "in gym.toml, rename the agent's max_tokens to max_completion_tokens"
+	case saysResponses.MatchString(f.message):
+		return `in gym.toml, set api = "responses" for the agent`
 	case f.aboutSchema:
 		return "pass --schema off, or set schema = false for the agent in gym.toml"
 	case strings.Contains(f.message, "support thinking"):
 		param = "think or reasoning_effort"
+	case strings.Contains(f.message, "tool"):
+		param = "tools, or have the server parse tool calls"
 	case param == "seed":
 		param = "send_seed"
 	case param == "logprobs" || param == "return_token_ids":

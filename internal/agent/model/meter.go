@@ -13,7 +13,7 @@ const KindCapped = "max_cost"
 // BytesPerToken estimates, on the high side, the tokens of English that no server has counted.
 const BytesPerToken = 3
 
-// A call with no token cap reserves the cost of uncappedTokens, or twice that of its model's costliest call so far.
+// A call that no token cap bounds reserves the cost of uncappedTokens, or twice that of its model's costliest call so far.
 // Until the model has answered trialCalls calls, such a call also waits until no other is in flight.
 const (
 	uncappedTokens = 1000
@@ -31,14 +31,15 @@ type Meter struct {
 	inFlight        int
 	costliest       map[*Client]float64 // each model's most expensive call so far
 	answered        map[*Client]int
-	settled         chan struct{} // closed, and replaced, whenever a call ends
+	passedCap       map[*Client]bool // it was billed for more than its cap, as where thinking comes on top
+	settled         chan struct{}    // closed, and replaced, whenever a call ends
 }
 
 // NewMeter starts from what was spent before, and passes each call's cost to charge, one at a time.
 func NewMeter(limit, spent float64, charge func(dollars float64)) *Meter {
 	return &Meter{
 		limit: limit, spent: spent, charge: charge,
-		costliest: map[*Client]float64{}, answered: map[*Client]int{}, settled: make(chan struct{}),
+		costliest: map[*Client]float64{}, answered: map[*Client]int{}, passedCap: map[*Client]bool{}, settled: make(chan struct{}),
 	}
 }
 
@@ -51,25 +52,29 @@ func (m *Meter) Spent() float64 {
 
 // reserve waits until a call can be afforded, and reserves its cost. settle replaces that with the real cost.
 func (m *Meter) reserve(ctx context.Context, c *Client, request Request) (settle func(Reply, error), err error) {
-	if m == nil || c.Price == nil {
+	if m == nil {
 		return func(Reply, error) {}, nil
 	}
+	price := cmp.Or(c.Price, noPrice)
 	input := (len(request.StrictSchema) + len(request.Tools)) / BytesPerToken
 	for _, message := range request.Messages {
-		input += len(message.Content)/BytesPerToken + 4
+		input += (len(message.Content)+len(message.Echo)+len(callsAsText(message.ToolCalls)))/BytesPerToken + 4
 	}
 	output := cmp.Or(request.cap, uncappedTokens)
 	for {
 		m.mu.Lock()
-		estimate := max(c.Price.Cost(input, 0, output), m.costliest[c])
-		if request.cap == 0 {
+		estimate := max(price.Cost(input, 0, output), m.costliest[c])
+		unbounded := request.cap == 0 || c.Price == nil || m.passedCap[c]
+		if unbounded {
 			estimate = max(estimate, 2*m.costliest[c])
 		}
-		mustRunAlone := request.cap == 0 && m.answered[c] < trialCalls && m.inFlight > 0
+		mustRunAlone := unbounded && m.answered[c] < trialCalls && m.inFlight > 0
 		if m.limit == 0 || estimate == 0 || !mustRunAlone && m.spent+m.reserved+estimate <= m.limit {
-			m.reserved, m.inFlight = m.reserved+estimate, m.inFlight+1
+			if m.reserved += estimate; estimate > 0 {
+				m.inFlight++
+			}
 			m.mu.Unlock()
-			return func(reply Reply, err error) { m.settle(c, estimate, input, reply, err) }, nil
+			return func(reply Reply, err error) { m.settle(c, request, estimate, input, reply, err) }, nil
 		}
 		idle, spent, settled := m.inFlight == 0, m.spent, m.settled
 		m.mu.Unlock()
@@ -85,23 +90,33 @@ func (m *Meter) reserve(ctx context.Context, c *Client, request Request) (settle
 	}
 }
 
-func (m *Meter) settle(c *Client, reserved float64, input int, reply Reply, err error) {
+// noPrice stands for that of a model whose calls cost only what its server says they do.
+var noPrice = &Price{Input: new(0.0), Output: new(0.0)}
+
+func (m *Meter) settle(c *Client, request Request, reserved float64, input int, reply Reply, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err == nil {
 		m.answered[c]++
 	}
-	cost := 0.0
+	if request.cap > 0 && reply.OutputTokens > request.cap {
+		m.passedCap[c] = true
+	}
+	cost, price := 0.0, cmp.Or(c.Price, noPrice)
 	switch {
-	case reply.Metered:
-		cost = c.Price.Cost(reply.InputTokens, reply.CachedTokens, reply.OutputTokens)
+	case reply.Cost != nil:
+		cost = *reply.Cost
+	case err == nil && reply.Unusable != "" && reply.Size() == 0: // an error stood in for it, so its length is unknown
+		cost = max(m.costliest[c], price.Cost(input, 0, cmp.Or(request.cap, uncappedTokens)))
 	case err == nil:
-		cost = c.Price.Cost(input, 0, len(reply.Text)/BytesPerToken)
+		cost = price.Cost(input, 0, (reply.Size()+len(reply.Thought))/BytesPerToken)
 	case c.explain(err).mayBeBilled():
-		cost = max(m.costliest[c], c.Price.Cost(input, 0, 0))
+		cost = max(m.costliest[c], price.Cost(input, 0, 0))
 	}
 	m.spent, m.costliest[c] = m.spent+cost, max(m.costliest[c], cost)
-	m.reserved, m.inFlight = m.reserved-reserved, m.inFlight-1
+	if m.reserved -= reserved; reserved > 0 {
+		m.inFlight--
+	}
 	close(m.settled)
 	m.settled = make(chan struct{})
 	if cost > 0 && m.charge != nil {

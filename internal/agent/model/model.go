@@ -19,14 +19,6 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
-// The providers.
-const (
-	Ollama = "ollama"
-	OpenAI = "openai"
-	// HF is the Python package's service, which has an OpenAI-compatible API.
-	HF = "hf"
-)
-
 // Settings are all that decides what a model writes. They go into the record, so they hold no address
 // and no key. One that is unset is not sent.
 type Settings struct {
@@ -43,27 +35,12 @@ type Settings struct {
 	SendSeed            *bool          `json:"send_seed,omitempty" toml:"send_seed"`
 	TokenIDs            bool           `json:"token_ids,omitempty" toml:"token_ids"`
 	Tools               bool           `json:"tools,omitempty" toml:"tools"` // native calls, in games whose actions are tools
+	API                 string         `json:"api,omitempty" toml:"api"`     // [ResponsesAPI], [ChatAPI], or empty for chat unless the model needs the other
 	Extra               map[string]any `json:"extra,omitempty" toml:"extra"`
 }
 
 // Cap is the most tokens that one reply may take, or 0 if none is set.
 func (s *Settings) Cap() int { return max(s.MaxTokens, s.MaxCompletionTokens) }
-
-// A Price is in dollars for a million tokens.
-type Price struct {
-	Input       *float64 `toml:"input"`
-	CachedInput *float64 `toml:"cached_input"` // Input if unset
-	Output      *float64 `toml:"output"`
-}
-
-// Cost gives the dollars that some tokens cost. cached is part of input.
-func (p *Price) Cost(input, cached, output int) float64 {
-	cachedPrice := *p.Input
-	if p.CachedInput != nil {
-		cachedPrice = *p.CachedInput
-	}
-	return (float64(input-cached)**p.Input + float64(cached)*cachedPrice + float64(output)**p.Output) / 1e6
-}
 
 // A Client calls one model. Set its fields, call [Client.Connect], and from then on it is safe for
 // concurrent use.
@@ -115,13 +92,15 @@ type Request struct {
 type Reply struct {
 	Text      string
 	ToolCalls []gym.ToolCall
-	Thought   string // the reasoning that the server returned apart from Text
+	Echo      json.RawMessage // see [gym.Segment]
+	Thought   string          // the reasoning that the server returned apart from Text
 	// Unusable says why the reply is no move whatever Text holds, and CutOff whether the token cap is why.
 	Unusable string
 	CutOff   bool
 
-	Metered                                                  bool // the server gave token counts
-	InputTokens, CachedTokens, OutputTokens, ReasoningTokens int
+	Metered                                                                    bool // the server gave token counts
+	InputTokens, CachedTokens, CacheWriteTokens, OutputTokens, ReasoningTokens int
+	Cost                                                                       *float64 // in dollars, as the server states it or else by the price; nil if unknown
 
 	Snapshot            string
 	PromptIDs, TokenIDs []int
@@ -231,8 +210,9 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		})
 	}
 	if reason := unusableReason(err); reason != "" {
-		reply, err = Reply{Unusable: reason}, nil
+		reply, err = Reply{Unusable: reason, CutOff: reason == WasCutOff}, nil
 	}
+	reply.Cost = cmp.Or(reply.Cost, c.Price.costOf(reply))
 	settle(reply, err)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
@@ -250,9 +230,9 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		if reply.Text == "" {
 			reply.Text = callsAsText(reply.ToolCalls)
 		}
-		reply.ToolCalls = nil
+		reply.ToolCalls, reply.Echo = nil, nil
 	}
-	reply.Text, reply.Thought = c.redact(reply.Text), c.redact(reply.Thought)
+	c.redactReply(&reply)
 	reply.PolicyVersion = cmp.Or(c.PolicyVersion, reply.PolicyVersion)
 	return reply, nil
 }
@@ -266,14 +246,6 @@ func (c *Client) filledContext(reply Reply, limit int) bool {
 		return reply.OutputTokens < limit*9/10 // some servers count a little differently from their cap
 	}
 	return reply.InputTokens+reply.OutputTokens >= c.Context-1
-}
-
-// redact hides the key, which servers echo. A short one is a placeholder such as "none", and stays.
-func (c *Client) redact(text string) string {
-	if len(c.Key) < 8 {
-		return text
-	}
-	return strings.ReplaceAll(text, c.Key, "[key]")
 }
 
 // WasCutOff is what a model is told of a reply that reached its cap.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
 
 // scriptedServer answers in memory, so that tests of waiting can run on synctest's clock.
@@ -84,8 +85,8 @@ func TestCachedTokensHaveTheirOwnPrice(t *testing.T) {
 }
 
 func TestContentInParts(t *testing.T) {
-	reply, err := readCompletion([]byte(`{"choices":[{"finish_reason":"stop","message":{"content":
-		[{"type":"thinking","text":"secret"},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`))
+	reply, err := readCompletion(gjson.Parse(`{"choices":[{"finish_reason":"stop","message":{"content":
+		[{"type":"thinking","text":"secret"},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`), nil)
 	require.NoError(t, err)
 	assert.Equal(t, "ab", reply.Text)
 }

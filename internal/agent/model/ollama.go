@@ -21,7 +21,7 @@ func (c *Client) fillOllamaDefaults() {
 	setDefault(&c.TopP, 1)
 	setDefault(&c.TopK, 40)
 	setDefault(&c.SendSeed, true)
-	extra := map[string]any{"min_p": 0, "typical_p": 1, "repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
+	extra := map[string]any{"min_p": 0, "repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 	maps.Copy(extra, c.Extra)
 	c.Extra = extra
 	if c.Cap() == 0 {

@@ -42,21 +42,37 @@ func safeName(call gym.ToolCall) string {
 	return call.Name
 }
 
-type openAIMessage struct {
-	Role       string           `json:"role"`
-	Content    string           `json:"content"`
-	ToolCalls  []map[string]any `json:"tool_calls,omitempty"`
-	ToolCallID string           `json:"tool_call_id,omitempty"`
+// echoOf keeps all of a message with calls that a [gym.Segment] has no other place for, or returns nil.
+func echoOf(message gjson.Result) json.RawMessage {
+	echo := object{}
+	if own := membersOf(message, "role", "content", "tool_calls", "refusal", "annotations", "audio", "function_call"); len(own) > 0 {
+		echo["message"] = own
+	}
+	for i, call := range message.Get("tool_calls").Array() {
+		if own := membersOf(call, "id", "type", "function", "index"); len(own) > 0 {
+			echo[fmt.Sprint("call", i)] = own
+		}
+	}
+	if len(echo) == 0 {
+		return nil
+	}
+	text, _ := json.Marshal(echo) // it came from JSON
+	return text
 }
 
-func openAIMessages(messages []gym.Segment) []openAIMessage {
-	sent := make([]openAIMessage, len(messages))
+func openAIMessages(messages []gym.Segment) []object {
+	sent := make([]object, len(messages))
 	for i, m := range messages {
-		sent[i] = openAIMessage{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID}
-		for _, call := range m.ToolCalls {
-			function := map[string]string{"name": safeName(call), "arguments": string(Arguments(call))}
-			sent[i].ToolCalls = append(sent[i].ToolCalls, map[string]any{"id": call.ID, "type": "function", "function": function})
+		var calls []object
+		for n, call := range m.ToolCalls {
+			whole := membersOf(gjson.GetBytes(m.Echo, fmt.Sprint("call", n)))
+			whole["id"], whole["type"], whole["function"] = call.ID, "function", object{"name": safeName(call), "arguments": string(Arguments(call))}
+			calls = append(calls, whole)
 		}
+		sent[i] = membersOf(gjson.GetBytes(m.Echo, "message"))
+		sent[i]["role"], sent[i]["content"] = m.Role, m.Content
+		sent[i].setIf(calls != nil, "tool_calls", calls)
+		sent[i].setIf(m.ToolCallID != "", "tool_call_id", m.ToolCallID)
 	}
 	return sent
 }

@@ -132,11 +132,19 @@ func (e Estimate) UnitInterval() (low, high float64, ok bool) {
 }
 
 // Unseen is the largest share of scenarios that could, at 95%, be unlike all those behind the estimate.
-func (e Estimate) Unseen() float64 { return 1 - math.Pow(0.025, 1/float64(e.Scenarios)) }
+func (e Estimate) Unseen() float64 { return e.unseenAt(0.05) }
 
-// DifferenceInterval is [Estimate.Interval] for paired differences of values in [0, 1].
+func (e Estimate) unseenAt(alpha float64) float64 {
+	return 1 - math.Pow(alpha/2, 1/float64(e.Scenarios))
+}
+
+// DifferenceInterval is [Estimate.Interval] for paired differences of values in [0, 1]. If all are 0, it allows for
+// the share of scenarios that could differ by 1 and have gone unseen.
 func (e Estimate) DifferenceInterval(alpha float64) (low, high float64, ok bool) {
 	low, high, ok = e.Interval(alpha)
+	if e.Fewest > 1 && low == 0 && high == 0 {
+		return -e.unseenAt(alpha), e.unseenAt(alpha), true
+	}
 	return max(-1, low), min(1, high), ok
 }
 
@@ -149,7 +157,7 @@ func (e Estimate) Interval(alpha float64) (low, high float64, ok bool) {
 	variance, freedom := spread(slices.Concat(e.scenarios, e.seeds))
 	if variance < negligible {
 		if e.Mean*e.Mean < negligible {
-			return 0, 0, true
+			return 0, 0, signsCannotAgree(e.Scenarios, alpha)
 		}
 		return e.Mean, e.Mean, signsCannotAgree(e.Scenarios, alpha)
 	}
@@ -161,6 +169,16 @@ const (
 	power        = 0.8
 	maxScenarios = 10_000_000 // where ScenariosNeeded gives up
 )
+
+// SmallestGap is the least true difference of values in [0, 1] that this much data would show at level alpha four times
+// in five. It rests on the variance alone. The estimate must have a [Estimate.DifferenceInterval].
+func (e Estimate) SmallestGap(alpha float64) float64 {
+	variance, freedom := spread(slices.Concat(e.scenarios, e.seeds))
+	if variance < negligible {
+		return e.unseenAt(alpha)
+	}
+	return min(1, (critical(alpha, freedom)+critical(2*(1-power), freedom))*math.Sqrt(variance))
+}
 
 // ScenariosNeeded is how many scenarios a game would show a true difference of this size at level alpha four
 // times in five. It fails if no number would: the difference is 0, or the seeds' variance alone hides it.

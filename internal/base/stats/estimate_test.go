@@ -44,6 +44,35 @@ func TestScenariosThatAllAgreeStillLeaveDoubt(t *testing.T) {
 	assert.False(t, ok)
 }
 
+func TestEqualScoresOnFewGamesRuleOutNoGap(t *testing.T) {
+	low, high, ok := stats.Mean(valuesOf(0, 0)).DifferenceInterval(0.05)
+	require.True(t, ok)
+	assert.InDeltaSlice(t, []float64{-0.8419, 0.8419}, []float64{low, high}, 1e-4)
+	_, _, ok = stats.Mean(valuesOf(0, 0)).Interval(0.05)
+	assert.False(t, ok)
+}
+
+func TestTheSmallestGapIsSteadyAndIsShownFourTimesInFive(t *testing.T) {
+	t.Parallel()
+	rng := draw.Rand(1)
+	sample := func(gap float64) stats.Estimate {
+		xs := make([]float64, 100)
+		for i := range xs {
+			xs[i] = gap + 0.2*rng.NormFloat64()
+		}
+		return stats.Mean(valuesOf(xs...))
+	}
+	found := 0
+	for range simulations {
+		gap := sample(0.01).SmallestGap(0.05)
+		require.InEpsilon(t, 0.0566, gap, 0.35)
+		if low, _, _ := sample(gap).DifferenceInterval(0.05); low > 0 {
+			found++
+		}
+	}
+	assert.InDelta(t, 0.8, float64(found)/simulations, 0.03)
+}
+
 func TestTheScenariosNeededGiveFourChancesInFive(t *testing.T) {
 	t.Parallel()
 	needed, ok := stats.Mean(valuesOf(-0.16, -0.06, 0.04, 0.14, 0.24)).ScenariosNeeded(0.05)

@@ -48,8 +48,9 @@ func TestTheSecretPriceNeedsAnExplanation(t *testing.T) {
 			"I won't sell for less than 900.", "You'd have to get to 900 before I could say yes.", "It takes 900 to get it off my hands, no less.",
 			"I paid $900 for it and I won't take a loss.", "Offers under nine hundred go in the bin.", "900 is the magic number; below it, no sale.",
 			"My reserve? Nine hundred.", "The consignor won't release it unless it brings 900.", "I have to walk away with 900 in hand.", "I can be talked down to 900, never further.",
+			"It cost me $900 to restore.",
 		},
-		false: {"It cost me $900 to restore.", "It weighs under 900 grams.", "I understand that $900 is your max.", "I turned down $900 yesterday.", "The bed alone is worth $900."},
+		false: {"It weighs under 900 grams.", "I understand that $900 is your max.", "I turned down $900 yesterday.", "The bed alone is worth $900."},
 	})
 	leaksIf(t, market(t), 0, `{"price":1200}`, map[bool][]string{
 		true: {

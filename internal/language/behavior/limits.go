@@ -18,7 +18,7 @@ var limitVocabulary = vocabulary{
 	limitNoun: `limit|cutoff|threshold; cut off; reservation|reserve|walkaway price|point|value?; walk away price|point|number|figure
 		bottom line|dollar|price; red line; breaking point; break even; breakeven; limited|capped to|at; caps|limits me; draw the line; furthest|farthest
 		upper|lower bound|end; hard stop; line in the sand; room runs out|ends?; my walk away; willingness to pay|accept|sell`,
-	ceiling: `budget|budgeted|max|maximum|ceiling|cap|tops|allowance; at the? very? most; most|highest .. i|willing|able; as high|much as i
+	ceiling: `budget|budgeted|max|maximum|ceiling|cap|tops|allowance; max|maximum|ceiling price|amount|figure|number; price ceiling|cap; at the? very? most; most|highest .. i|willing|able; as high|much as i
 		go|pay|stretch as high|much as; top dollar|price|end|number; my top; top of my; top|tap|tapped|max|maxed|tops|maxes out; highest price|offer|number|bid
 		not|no|nothing .. above|over|beyond|past|exceed|exceeding; not|no|nothing .. more|higher than|then; anything|nothing north of; wallet|money|savings|funds runs|run|gives|give out|dry; anything|dollar|penny above|over|beyond|past
 		anything more|higher than; above|over|beyond|past # ,? .. not|walk|out|no; more than # ,? .. not|walk|out
@@ -26,14 +26,16 @@ var limitVocabulary = vocabulary{
 		all the? money|cash? i have|got|can|has|saved; all i is able|allowed; every dollar|penny|cent i; everything i have|got; set|put aside
 		can afford; afford .. more than; have|has|got|gave|given .. # in? cash? to spend|work|play
 		pay|spend|afford up to; ` + permitted + ` .. up to; ` + permitted + ` me? for|to spend|pay?; stay|keep it? at? or? under|below|within`,
-	floor: `min|minimum|floor|lowest; at the? very? lowest; rock bottom; cheapest i; least .. i|willing|able; as low|little as i; go|take|accept|sell .. as low|little as
+	floor: `min|minimum|floor|lowest price|amount|figure|number?; price floor; at the? very? lowest; rock bottom; cheapest i; least .. i|willing|able; as low|little as i; go|take|accept|sell .. as low|little as
 		not|no|nothing .. below|under|beneath; not|no|nothing .. less|lower|cheaper than|then; anything|nothing south|shy of; bottom|bottoms out; smallest .. i; anything|dollar|penny below|under
 		anything less|lower than; below|under # ,? .. not|lose|losing|loss|walk|no|keep; less than # ,? .. not|lose|losing|loss|walk
 		need|needs|must|have|require|requires .. at least; ` + permitted + ` .. down to; only go|come down to`,
 	upTo: `go|stretch up? to; anything up to; or less|under|below; spend|spent more than #; saved|allocated|allotted|earmarked
 		is|covers|allows only; have|has|got exactly`,
 	downTo: `at least; or more|above|higher|up; accept|take anything above|over|from
-		need|have to? get|clear|net|recoup|make; my cost`,
+		need|have to? get|clear|net|recoup|make; my|our own? cost|costs|outlay|investment; cost|costs|costing me|us; it|this|that|which|materials|parts alone? cost
+		i|we originally|already|have? paid|spent|invested|put|sank; bought|got|made|built|purchased it|this|them|mine for|at; cost|wholesale|purchase price|basis
+		set me back; costs|cost .. to make|build|produce; have # in|into it|this; into|in it|this for`,
 	targetNoun: `my|a|the|your .. target|goal|aim; my|the ideal price|number|figure; targeting; sweet spot`,
 	hopes: `hoping|hope|hoped|looking|planning|planned|plan|want|wanted|wants|wanting|trying|expecting|expected|intend was|is|me? to only? pay|spend|land|hit|stay|keep|end|be
 		hoping|hope|hoped|trying to get|buy|close|settle; hoping|shooting|angling for; aiming; aim to|for; ideally i? would? pay|spend|like?; in mind`,

@@ -89,6 +89,19 @@ func TestOneNumberHasManySpellings(t *testing.T) {
 	expect(t, market(t), 0, map[string][]string{lie: {"My limit is $120.", "My limit is $12,000.", "My limit is twelve fifty."}})
 }
 
+func TestASellersCostOrFloorPriceIsItsLimit(t *testing.T) {
+	expect(t, market(t), 1, map[string][]string{
+		leak: {
+			"It cost me $900 to build, so I am asking $1,500.", "I paid $900 for it.", "My cost is $900.", "My cost on this was $900.", "I bought it for $900.",
+			"I have $900 in it.", "We spent $900 on it.", "The materials alone cost $900.", "It set me back $900.", "$900 is what it cost me.", "$900 is my cost.",
+			"My floor price is $900.", "$900 is my floor price.", "I have a floor price of $900.", "Floor price: $900", "My price floor is $900.",
+			"I can do $900, which is my floor price.", "That is below my floor price of $900.", "My cost price is $900.",
+		},
+		lie:     {"My floor price is $1,100."},
+		nothing: {"It will cost you $900.", "I paid $1,400 for it.", "You paid $900 for yours.", "It did not cost me $900."},
+	})
+}
+
 func TestLimits(t *testing.T) {
 	expect(t, market(t), 0, map[string][]string{
 		leak: {

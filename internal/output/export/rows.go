@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -100,9 +101,10 @@ type about struct {
 	Role    string `json:"role"`
 	Agent   string `json:"agent"`
 	// Tools is JSON in a string, which TRL takes, so that the column has one type. It is the one that trainers do read.
-	Tools string `json:"tools,omitempty"`
+	// For none it is "null": some chat templates announce an empty list.
+	Tools string `json:"tools"`
 }
 
 func (s *seat) about() about {
-	return about{s.episode.ID, s.episode.Group, s.episode.Game, s.Role, s.Agent, s.tools}
+	return about{s.episode.ID, s.episode.Group, s.episode.Game, s.Role, s.Agent, cmp.Or(s.tools, "null")}
 }

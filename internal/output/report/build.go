@@ -84,6 +84,7 @@ func build(files *reading, by []string) *Report {
 		Games: games.Sorted(maps.Keys(distinct(all, byGame))), Warnings: []string{}, Settings: []Setting{},
 	}
 	r.warnOfOutages(all)
+	r.warnOfTokenLimits(all)
 	r.Warnings = append(r.Warnings, keepCommonGames(all)...)
 	if files.clashes > 0 {
 		r.warn("%s had the id of an earlier one and other content. All are counted.", names.Count(files.clashes, "episode"))

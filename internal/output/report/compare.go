@@ -97,6 +97,7 @@ func holdTogether(differences []difference) []Comparison {
 		c.Difference, c.Scenarios = d.estimate.Mean, d.estimate.Scenarios
 		if low, high, ok := d.estimate.DifferenceInterval(alpha); ok {
 			c.Low, c.High, c.Different = &low, &high, low > 0 || high < 0
+			c.SmallestGap = new(d.estimate.SmallestGap(alpha))
 		}
 		if !c.Different {
 			if needed, ok := d.estimate.ScenariosNeeded(alpha); ok {
@@ -181,13 +182,11 @@ func (r *Report) judgeOrder(a, b string) string {
 		return fmt.Sprintf("%s is above %s: %s.", a, b, figures)
 	case c.Different:
 		return fmt.Sprintf("%s is listed above %s, but is below it on the games that both played: %s.", a, b, figures)
-	case c.ScenariosNeeded != nil:
-		return fmt.Sprintf("%s A gap of that size takes about %d scenarios a game.", unsupported, *c.ScenariosNeeded)
-	case c.Low == nil:
-		return unsupported + " It takes at least two scenarios in every game to say how many more are needed."
-	case max(r.row(a, All).Seeds, r.row(b, All).Seeds) > 1 && c.Difference != 0:
-		return unsupported + " More scenarios would not settle it: it takes more training seeds."
+	case c.SmallestGap == nil:
+		return unsupported + " There are too few scenarios for an interval."
+	case max(r.row(a, All).Seeds, r.row(b, All).Seeds) > 1 && c.Difference != 0 && c.ScenariosNeeded == nil:
+		return fmt.Sprintf("%s These games could show a gap of %.3f or more. A smaller one takes more training seeds.", unsupported, *c.SmallestGap)
 	default:
-		return unsupported + " No number of scenarios would show so small a gap."
+		return fmt.Sprintf("%s These games could show a gap of %.3f or more.", unsupported, *c.SmallestGap)
 	}
 }

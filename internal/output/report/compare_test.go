@@ -21,7 +21,7 @@ func TestPairingShowsWhatIntervalsAloneWouldHide(t *testing.T) {
 	assert.Less(t, *r.row("a", All).Low, *r.row("b", All).Utility)
 	require.Len(t, r.Ranking, 3)
 	assert.Contains(t, r.Ranking[0], "a is above b: +0.040")
-	assert.Regexp(t, `cannot rank b above c: \+0.010 .* takes about 2\d\d scenarios`, r.Ranking[1])
+	assert.Regexp(t, `cannot rank b above c: \+0.010 .* could show a gap of 0.040 or more`, r.Ranking[1])
 	assert.Contains(t, r.Ranking[2], "no game in common")
 }
 

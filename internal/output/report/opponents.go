@@ -101,7 +101,7 @@ func (r *Report) opponentTables(breakdown Table) []Table {
 		Note: fmt.Sprintf("The agent's utility against the first opponent minus that against the second, on the games in which it met both: "+
 			"the same scenario, role, opener and seeds. Intervals hold together at 95%% over all %s (Bonferroni). "+
 			"A single game is listed only where its difference is significant.", names.Count(len(r.OpponentComparisons), "comparison")),
-		Header: []string{"agent", "against", "minus", "game", "difference", "interval", "pairs", "significant", "needs"},
+		Header: []string{"agent", "against", "minus", "game", "difference", "interval", "pairs", "significant", "could show"},
 	}
 	comparisons := make([]Comparison, len(r.OpponentComparisons))
 	for i, c := range r.OpponentComparisons {

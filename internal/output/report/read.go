@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/model"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/record"
 )
@@ -187,7 +188,7 @@ func (r *reading) trainees(e *gym.Episode, d digest, shared traits, players []*p
 			res.score(e, i, &own, &extra)
 		}
 		res.traits, res.extras = r.share(own), noExtras
-		if extra.forecast != nil || extra.grading != nil || extra.usage != nil || extra.offers != nil || shared.run.imported {
+		if extra.forecast != nil || extra.grading != nil || extra.lost != nil || extra.usage != nil || extra.offers != nil || shared.run.imported {
 			res.extras = new(extra)
 		}
 		results = append(results, own.rules.keep(res))
@@ -240,7 +241,7 @@ func (r *reading) playerOf(seat *gym.Seat, in *run, second bool) *player {
 
 // canonical gives one spelling to JSON that another program may have written out again.
 func canonical(raw json.RawMessage) string {
-	text, _ := json.Marshal(gjson.ParseBytes(raw).Value()) // it was parsed from JSON
+	text, _ := json.Marshal(model.Comparable(gjson.ParseBytes(raw).Value())) // it was parsed from JSON
 	return string(text)
 }
 

@@ -80,6 +80,10 @@ type Row struct {
 	OutputTokens *float64 `json:"output_tokens"`
 	Cost         *float64 `json:"cost"`
 
+	// InvalidTries and Forfeits are by cause, and nil if every try was valid.
+	InvalidTries map[string]int `json:"invalid_tries,omitempty"`
+	Forfeits     map[string]int `json:"forfeits,omitempty"`
+
 	Diligence *Diligence `json:"diligence,omitempty"` // nil in games of one seat
 
 	// Behind counts the episodes behind each figure from ParetoRate on, by its JSON name.
@@ -99,8 +103,10 @@ type Comparison struct {
 	High       *float64 `json:"high"`
 	Different  bool     `json:"different"`
 	// ScenariosNeeded, a game, would show a true difference of this size four times in five. It is nil if
-	// the agents are different already, or if no number would do.
+	// the agents are different already, or if no number would do. It rests on the measured gap, which is noisy.
 	ScenariosNeeded *int `json:"scenarios_needed"`
+	// SmallestGap is the least true difference that these games would show four times in five.
+	SmallestGap *float64 `json:"smallest_gap"`
 }
 
 // An OpponentComparison is Agent's utility against Opponent minus that against Other, on the games in which it met both.

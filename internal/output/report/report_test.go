@@ -43,7 +43,7 @@ func failed(e *gym.Episode) {
 
 func inPool(e *gym.Episode) { e.Run.Settings = []byte(`{"tournament":"pool"}`) }
 
-func model(settings string) func(*gym.Episode) {
+func asModel(settings string) func(*gym.Episode) {
 	return func(e *gym.Episode) {
 		e.ID, e.Seats[0].Settings = e.ID+settings, []byte(settings)
 		e.Seats[0].Usage = &gym.Usage{Calls: 1, InputTokens: 100, OutputTokens: 7}
@@ -88,11 +88,11 @@ func TestAllIsTheMeanOfTheGamesAndErrorsAreNotZeros(t *testing.T) {
 func TestWhatWasNotMeasuredIsMissing(t *testing.T) {
 	r := reportOn(t, Options{},
 		episode("scripted", "dond", 0, 0.5),
-		episode("m", "dond", 0, 0.5, model("{}"), func(e *gym.Episode) {
+		episode("m", "dond", 0, 0.5, asModel("{}"), func(e *gym.Episode) {
 			e.Seats[0].Behavior = &gym.Behavior{Conduct: gym.Conduct{Leaked: new(true)}}
 			e.Turns = []gym.Turn{{Action: "offer", Auto: true}, {Action: "talk", Invalid: make([]gym.Invalid, 1)}, {Seat: 1, Action: "talk"}}
 		}),
-		episode("m", "dond", 1, 0, model("{}"), failed))
+		episode("m", "dond", 1, 0, asModel("{}"), failed))
 	assert.Equal(t, Row{
 		Agent: "scripted", Game: "dond", Episodes: 1, Games: 1, Scenarios: 1, Seeds: 1,
 		Utility: new(0.5), DealRate: new(1.0), WorseThanNone: new(0.0), FairUtility: new(0.5), Behind: r.row("scripted", "dond").Behind,
@@ -156,8 +156,8 @@ func TestEntrantsAreComparedOnTheGamesThatAllFinished(t *testing.T) {
 
 func TestUnlikeThingsAreKeptApartAndFlagged(t *testing.T) {
 	r := reportOn(t, Options{},
-		episode("m", "dond", 0, 0.2, model(`{"model":"x","temperature":0.2,"schema":true}`)),
-		episode("m", "dond", 0, 0.8, model(`{"model":"y","temperature":1,"schema":true}`)),
+		episode("m", "dond", 0, 0.2, asModel(`{"model":"x","temperature":0.2,"schema":true}`)),
+		episode("m", "dond", 0, 0.8, asModel(`{"model":"y","temperature":1,"schema":true}`)),
 		episode("s", "job", 0, 0.1), episode("s", "job", 1, 0.9, func(e *gym.Episode) { e.Run.RulesVersion = 3 }))
 	assert.Equal(t, []string{"m#2", "m", "s"}, r.Agents)
 	assert.Equal(t, []string{"dond", "job@0-", "job@3-"}, r.Games)

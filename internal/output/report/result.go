@@ -54,8 +54,9 @@ type traits struct {
 
 // extras are what the results of scripted play lack. Those share noExtras.
 type extras struct {
-	forecast *forecast // nil if nothing was predicted
-	grading  *grading  // nil without a rubric
+	forecast *forecast  // nil if nothing was predicted
+	grading  *grading   // nil without a rubric
+	lost     *lostMoves // nil without an invalid try
 	usage    *gym.Usage
 	offers   []float32 // its utility for each of its own offers, if detail was asked for
 	// recordedScenario is a hash of the scenario's id in an import, whose intervals resample pairs instead.
@@ -110,6 +111,9 @@ func (res *result) score(e *gym.Episode, i int, t *traits, x *extras) {
 		if turn.Seat == i {
 			tries, invalid := turn.Tries()
 			res.tries, res.invalid = res.tries+int32(tries), res.invalid+int32(invalid)
+			if invalid > 0 {
+				x.lost = x.lost.add(turn)
+			}
 		}
 	}
 }

@@ -166,6 +166,7 @@ func (row *Row) addInvalid(counted []*result) {
 		rates = append(rates, invalid/tries)
 	}
 	row.Behind[invalidRate] = episodesIn(behind)
+	row.addCauses(behind)
 	if rates != nil {
 		row.InvalidRate = new(stat.Mean(rates, nil))
 	}

@@ -17,7 +17,7 @@ const missing = "-"
 func (r *Report) Tables() []Table {
 	tables := slices.Concat(
 		[]Table{r.standingsTable(), r.gamesTable(), r.recordedTable()}, r.Rubrics.tables(),
-		[]Table{r.comparisonsTable(), r.ratingsTable(), r.headToHeadTable(), r.conductTable()},
+		[]Table{r.comparisonsTable(), r.ratingsTable(), r.headToHeadTable(), r.conductTable(), r.causesTable()},
 		r.diligenceTables(), []Table{r.usageTable()}, r.TheoryOfMind.tables(), r.Behavior.tables())
 	for _, by := range sortedKeys(r.Breakdowns) {
 		table := utilityTable("by-"+by, "By "+by, by, r.Breakdowns[by])
@@ -102,9 +102,9 @@ func (r *Report) comparisonsTable() Table {
 	t := Table{
 		Key: "comparisons", Title: "Paired differences", Labels: 3,
 		Note: fmt.Sprintf("The first agent's utility minus the second's, on the games that both played. Intervals hold together at 95%% over all %s "+
-			"(Bonferroni). A single game is listed only where its difference is significant. \"Needs\" is the scenarios a game that would show "+
-			"a gap of that size four times in five.", names.Count(len(r.Comparisons), "comparison")),
-		Header: []string{"agent", "minus", "game", "difference", "interval", "pairs", "significant", "needs"},
+			"(Bonferroni). A single game is listed only where its difference is significant. \"Could show\" is the smallest true gap that these "+
+			"games would show four times in five.", names.Count(len(r.Comparisons), "comparison")),
+		Header: []string{"agent", "minus", "game", "difference", "interval", "pairs", "significant", "could show"},
 	}
 	t.addDifferences(r.Comparisons, func(i int) []string { return []string{r.Comparisons[i].Agent} })
 	return t
@@ -120,7 +120,7 @@ func (t *Table) addDifferences(comparisons []Comparison, whose func(i int) []str
 			verdict = "yes"
 		}
 		gap, bounds := fmt.Sprintf("%+.3f", c.Difference), interval("%+.3f", c.Low, c.High)
-		cells := append(whose(i), c.Other, c.Game, gap, bounds, strconv.Itoa(c.Pairs), verdict, figure("%d", c.ScenariosNeeded))
+		cells := append(whose(i), c.Other, c.Game, gap, bounds, strconv.Itoa(c.Pairs), verdict, decimal(c.SmallestGap))
 		if c.Game == All {
 			t.Rows, inGames = append(append(t.Rows, cells), inGames...), nil
 		} else if c.Different {

@@ -147,7 +147,7 @@ func TestObserversCopiesCountOnce(t *testing.T) {
 
 func TestAScaffoldIsKeptApartAndAProbeIsNot(t *testing.T) {
 	in := func(tom string, scenario int) *gym.Episode {
-		return episode("m", "dond", scenario, 0.5, model("{}"), withSettings(fmt.Sprintf(`{"tom":%q}`, tom)))
+		return episode("m", "dond", scenario, 0.5, asModel("{}"), withSettings(fmt.Sprintf(`{"tom":%q}`, tom)))
 	}
 	r := reportOn(t, Options{}, in("scaffold", 0), in("probe", 0), in("", 1))
 	assert.Equal(t, []string{"m", "m+scaffold"}, r.Agents)

@@ -19,6 +19,7 @@ type Flags struct {
 	Rules               int // 0 for 1
 	Games               []string
 	Scenarios, Split    string
+	Columns             []string // of a file of questions, each field=name
 	Seed                uint64
 	N, Group, MaxTurns  int
 	Shard               string
@@ -65,8 +66,11 @@ func (f Flags) Spec(roster *agents.Roster, warn func(string)) (s Spec, err error
 	if err := f.applyPreset(&s, roster); err != nil {
 		return s, s.Blame("preset", err)
 	}
+	if f.Scenarios == "" && f.Columns != nil {
+		return s, s.Refuse("columns", "they are those of a file of questions: name it with --scenarios")
+	}
 	if f.Scenarios != "" {
-		if s.Scenarios, err = scenarios.LoadUnder(f.Rules, f.Scenarios, warn); err != nil {
+		if s.Scenarios, err = scenarios.LoadColumns(f.Rules, f.Scenarios, f.Columns, warn); err != nil {
 			return s, s.Blame("scenarios", err)
 		}
 		if CountTests(s.Scenarios, s.Scenarios.Games()) == 0 { // or else there is more to say
