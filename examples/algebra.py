@@ -1,6 +1,6 @@
-"""A reward of your own: grades `questions` with math-verify, which takes (x+1)^2 for x^2+2x+1. It needs `pip install math-verify`.
+"""A reward of your own: grades `questions` with math-verify, which takes (x+1)^2 for x^2+2x+1.
 
-Its term lifts to 1 the reward of an answer that the game marked wrong, and that equals the key.
+Its term lifts to 1 the reward of an answer that equals the key. It needs `pip install math-verify`.
 """
 
 import json

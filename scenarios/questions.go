@@ -63,6 +63,7 @@ func (c columns) readCells(header []string, cells []cell) *questionRow {
 		abort.If(names.Index(name, header) < 0, "it has no column %q, only %s", name, strings.Join(header, ", "))
 	}
 	r, spare := &questionRow{text: map[string]string{}}, c.spareAnswer(header)
+	hasChoiceA := names.Index("a", header) >= 0 || names.Index("optiona", header) >= 0 || names.Index("choicea", header) >= 0
 	for _, cell := range cells {
 		field, folded := c.fieldOf(cell.name), names.Fold(cell.name)
 		letter := choiceColumn.FindStringSubmatch(folded)
@@ -74,7 +75,7 @@ func (c columns) readCells(header []string, cells []cell) *questionRow {
 			r.set("solution", cell)
 		case cell.name == spare && spare != "":
 			r.set("answer", cell)
-		case letter != nil && !c.gives("choices") && cell.value.Type != gjson.JSON && (letter[1] < "c" || r.choices != nil):
+		case letter != nil && !c.gives("choices") && cell.value.Type != gjson.JSON && (letter[1] < "c" || r.choices != nil || hasChoiceA):
 			abort.If(letter[1] != string(rune('a'+len(r.choices))), "it has a choice %s, and none before that", strings.ToUpper(letter[1]))
 			r.choices = append(r.choices, asWritten(cell))
 		case wrongColumn.MatchString(folded) && names.Fold(spare) == "correctanswer":
@@ -163,7 +164,7 @@ func (r *questionRow) position() int {
 	answer := strings.TrimSpace(r.text["answer"])
 	switch {
 	case r.wrong != nil: // as in GPQA, whose right answer always comes first
-		r.choices = append([]string{answer}, r.wrong...)
+		r.choices = append([]string{answer}, slices.DeleteFunc(r.wrong, func(wrong string) bool { return wrong == answer })...)
 		r.choices = draw.Sample(draw.Rand(draw.Seed(strings.Fields(r.text["question"]))), r.choices, len(r.choices))
 		return slices.Index(r.choices, answer)
 	case r.labels != nil:

@@ -61,7 +61,7 @@ func (c columns) splitTable(text []byte) (entries []rawEntry) {
 
 var (
 	// decimalNumber splits a cell that is one number, with any currency, exponent or percent sign, at its last comma or point.
-	decimalNumber = regexp.MustCompile(`^([-−$€£ ]*)(\d[\d.,\p{Zs}]*)([,.])(\d+)((?:[eE][-+]?\d+)?\p{Zs}*[%$€£]?)$`)
+	decimalNumber = regexp.MustCompile(`^([-−$€£ ]*)(\d[\d.,\p{Zs}]*)([,.])(\d+)((?:[eE][-+]?\d+)?\p{Zs}*[%$€£]?|\p{Zs}+[\pL°(][\pL()/]*)$`)
 	grouped       = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.\p{Zs}]\d{3})*$`)
 	nonDigit      = regexp.MustCompile(`\D`)
 )
@@ -104,7 +104,7 @@ func (c columns) readRow(header, row []string, separator rune) entry {
 	if position, err := strconv.Atoi(r.text["answer"]); inOneCell && r.labels == nil && err == nil && position < len(r.choices) {
 		abort.On(fmt.Errorf("the answer %d could be a choice's position or its text: write the choice's letter, or save the file as JSONL", position))
 	}
-	if answer := r.text["answer"]; r.choices == nil && names.Fold(r.text["kind"]) != "text" {
+	if answer := r.text["answer"]; r.choices == nil && r.wrong == nil && names.Fold(r.text["kind"]) != "text" {
 		abort.If(missingValue.MatchString(answer), errNoValue, "answer", answer)
 		r.text["answer"] = withPoint(answer, separator)
 	}

@@ -75,6 +75,21 @@ func TestAServersOwnBillStaysWithinTheCap(t *testing.T) {
 	}
 }
 
+func TestTheCapHoldsWhereRepliesFailOrStateNoCost(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ provider, prices, body, says string }{
+		{"openai", "[prices.m]\ninput = 0\noutput = 100", `{"choices":[],"usage":{"completion_tokens":1000}}`, "--max-cost"},
+		{"openrouter", "", fmt.Sprintf(walksAway, `{"completion_tokens":1000}`), "add the model to [prices]"},
+	} {
+		server := modeltest.StartRaw(t, func(call modeltest.Call) { call.Send(http.StatusOK, c.body) })
+		dir := withAgent(t, c.provider, server.URL+"/v1", "max_tokens = 100\n"+c.prices)
+		output, err := gymCommand(dir, nil, strings.Fields("run --agent a --games dond -n 50 --max-cost 0.45")...).CombinedOutput()
+		require.Error(t, err)
+		assert.Contains(t, strings.Join(strings.Fields(string(output)), " "), c.says)
+		assert.LessOrEqual(t, len(server.Calls()), 3, "at $0.10 each, after the check")
+	}
+}
+
 func TestEachProviderHasItsKeyAndClaimsOnlyWhatItObeys(t *testing.T) {
 	t.Parallel()
 	for provider, want := range map[string][2]string{ // what is sent, and what is recorded
@@ -145,15 +160,15 @@ func TestNoSecretReachesAFileOrAnError(t *testing.T) {
 		if c.Number == 0 {
 			c.Say(`{"action": "talk", "message": "` + key + `"}`)
 		} else {
-			c.Send(http.StatusBadRequest, `{"got": ["SECRET\/one\u002B1", "SECRET\\\/one+1", "SECRET%2Fone%2B1", "`+password+`", "`+inExtra+`"]}`)
+			c.Send(http.StatusBadRequest, `{"got": ["SECRET\/one\u002B1", "SECRET\\\/one+1", "SECRET%2Fone%2B1", "SECRET&#x2F;one&#43;1", "SECRET-four", "`+password+`", "`+inExtra+`"]}`)
 		}
 	})
 	address := strings.Replace(server.URL, "://", "://user:"+password+"@", 1) + "/v1"
-	dir := withAgent(t, "openai", address, "api_key_env = 'MY_KEY'\nextra = { extra_headers = { x-api-key = '"+inExtra+"' }, min_p = 0.1 }")
+	dir := withAgent(t, "openai", address, "api_key_env = 'MY_KEY'\nextra = { extra_headers = { x-api-key = '"+inExtra+"' }, min_p = 0.1, other = [{ my_key = 'SECRET-four' }] }")
 	output, err := gymCommand(dir, []string{"MY_KEY=" + key}, strings.Fields("run --agent a --games dond -n 2 --concurrency 1 --out run.jsonl")...).CombinedOutput()
 	require.Error(t, err)
 	written := asJSON(t, episodesIn(t, dir, "run.jsonl"))
-	assert.Contains(t, written, `"extra":{"extra_headers":{"x-api-key":"[key]"},"min_p":0.1}`)
+	assert.Contains(t, written, `"extra":{"extra_headers":{"x-api-key":"[key]"},"min_p":0.1,"other":[{"my_key":"[key]"}]}`)
 	assert.NotContains(t, string(output)+written, "SECRET")
 }
 

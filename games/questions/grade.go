@@ -63,7 +63,7 @@ func (q *question) chooseGrading() (err error) {
 var (
 	solutionEnd = regexp.MustCompile(`(?s)^.*(?:####|\nA:)(.*)$`)
 	loneLetter  = regexp.MustCompile(`^\(?([A-Z])[).]?$`)
-	optionMark  = regexp.MustCompile(`(?:^|\s)[(\[]?([A-Z])[).:\]]\s`)
+	optionMark  = regexp.MustCompile(`(?:^|\s)[(\[]?([A-Z])[).:\]]\s|(?:^|\n)\(?([A-Za-z])[).]`)
 )
 
 // options are the choices, or else those that the question's own text lists from A on.
@@ -73,7 +73,7 @@ func (q *question) options() (texts []string) {
 	}
 	from := 0
 	for _, at := range optionMark.FindAllStringSubmatchIndex(q.Question, -1) {
-		switch letter := q.Question[at[2]]; {
+		switch letter := q.Question[max(at[2], at[4])] &^ ('a' - 'A'); {
 		case letter == 'A': // an earlier one ended a sentence
 			texts = []string{""}
 		case len(texts) > 0 && int(letter-'A') == len(texts):
@@ -91,7 +91,7 @@ func (q *question) options() (texts []string) {
 
 // namingKind is the kind that goes into the id. Keys that were once graded as text keep their ids, so that runs on them resume.
 func (q *question) namingKind() string {
-	if q.Kind == number && (wholeNumber(q.Answer) == nil || strings.ContainsAny(q.Answer, "\u00a0\u2010\u2011")) ||
+	if q.Kind == number && (wholeNumber(q.Answer) == nil || strings.ContainsAny(q.Answer, "\u00a0\u2007\u2010\u2011\u2012﹣－")) ||
 		q.Kind == choice && q.Choices == nil && !strings.Contains(q.Question, q.Answer+")") && q.options() != nil {
 		return exact
 	}
@@ -156,7 +156,7 @@ var (
 	// secondLetter is what follows the first letter of an answer that hedges: "B, C", "B or C", "B) 4 C) 5" or "(B) 4 (C) 5".
 	secondLetter = regexp.MustCompile(`^\W*(?:and\W+)?[A-Z](?:[,.)]|$| (?:and|&))` + `|^[^.]*\s[A-Z]\)` + `|^[^.(]*[^.(\s]\s\([A-Z]\) [^(]*$`)
 	aroundOr     = regexp.MustCompile(`^([^.]*?)\bor\b([^.]*)`)
-	anyLetter    = regexp.MustCompile(`(?:^|[^\pL'’])[A-HJ-Zb-h](?:[^\pL'’]|$)|\(a\)|\b(?:option|choice|other|others|else)\b`)
+	anyLetter    = regexp.MustCompile(`(?:^|[^\pL'’])[A-HJ-Zb-h](?:[^\pL'’]|$)|\ba\W*$|\b(?:option|choice|others?|else|first|second|third|fourth|last|next|previous)\b`)
 	namedLetter  = regexp.MustCompile(`(not )?(?:\(([A-Z])\)|\b(?i:option|choice|it is|it's) ([A-Z])\b)`)
 )
 
@@ -222,14 +222,12 @@ func (q *question) offersAnother(letter, rest string) bool {
 	if found == nil {
 		return false
 	}
-	before := strings.Trim(found[1], " ,;(-–—")
-	if options == nil || before == "" || q.choiceCalled(before) != "" || anyLetter.MatchString(found[2]) {
+	own, reason, _ := strings.Cut(found[1], ",")
+	if q.choiceCalled(own) != letter || strings.TrimSpace(reason) == "" || anyLetter.MatchString(found[2]) {
 		return true
 	}
-	for i, option := range options {
-		if letters[i:i+1] != letter && strings.Contains(plain(found[0]), plain(option)) {
-			return true
-		}
-	}
-	return false
+	isOwn, said := strings.Fields(plain(own)), plain(reason+" "+found[2])
+	return slices.ContainsFunc(strings.Fields(plain(strings.Join(options, " "))), func(word string) bool {
+		return !slices.Contains(isOwn, word) && strings.Contains(said, word)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -41,7 +42,7 @@ func (q *question) answerIn(reply string) (answer string, isMarked bool) {
 			continue
 		case (mark == "####" || strings.HasSuffix(mark, "A:")) && wholeNumber(answer) == nil && linesFollow:
 			continue // the marker only starts the work
-		case isLeadIn(reply[:at[0]], mark, rest) && conclusion.MatchString(rest):
+		case isLeadIn(reply[:at[0]], mark, rest) && conclusion.MatchString(rest) && !q.couldBeAnswer(answer):
 			continue
 		}
 		answer, _, _ = strings.Cut(answer, "</answer>")
@@ -62,6 +63,18 @@ func (q *question) answerIn(reply string) (answer string, isMarked bool) {
 func isLeadIn(before, mark, rest string) bool {
 	line, _, _ := strings.Cut(rest, "\n")
 	return strings.HasSuffix(mark, ":") && (markup.MatchString(line) || midSentence.MatchString(before[max(0, len(before)-60):]))
+}
+
+// couldBeAnswer tells an answer from the first line of the work.
+func (q *question) couldBeAnswer(line string) bool {
+	switch q.Kind {
+	case choice:
+		return q.letterIn(line) != ""
+	case number:
+		at := quantity.FindStringIndex(tidy(line))
+		return at != nil && !strings.ContainsFunc(tidy(line)[:at[0]], unicode.IsLetter)
+	}
+	return len(strings.Fields(line)) <= len(strings.Fields(q.Answer))+2
 }
 
 // closingLine gives the last line, or the first where that alone names a choice. A list of the choices is no answer.

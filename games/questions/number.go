@@ -14,7 +14,7 @@ var (
 	spelling = strings.NewReplacer("{,}", ",", `\,`, "", `\!`, "", "\u202f", "", "\u2009", "",
 		`\$`, "$", "€", "$", "£", "$", "**", "\x00",
 		`\%`, "%", `^{\circ}`, "°", `^\circ`, "°", `\approx`, "=", "≈", "=",
-		"negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
+		"negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\ `, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
 	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
 	spacedDigits = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d*)?$`)
 	// lookAlikes are the dashes that stand for a minus, and the spaces that do not break.
@@ -28,7 +28,7 @@ var (
 	powers = map[string]int{"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "k": 3}
 
 	// A number with one of these before or after it is part of an expression, a range or a time, or is denied.
-	partBefore = regexp.MustCompile(`(?:\\[a-z]+[\s{]*|[{^√+×/]\s*|[\d)]\s*[*-]\s*|\d:|(?:\bnot|\bthan|[<>≤≥])[\s\x00]*|\w\()$`)
+	partBefore = regexp.MustCompile(`(?:\\[a-z]+[\s{]*|[{^√+×/]\s*|[\d)]\s*[*-]\s*|\d:|(?:\bnot|\bthan|[<>≤≥])[\s\x00]*|\w\(|(?:^|\s)—)$`)
 	partAfter  = regexp.MustCompile(`^(?:[xyzni]\b|[²³]|\s*(?:pi\b|\\[a-z]|[π√^{]|[-+*×·]\s*\$?[\d(\\.]|/\s*[\d(\\])|:\d)`)
 	// hedge matches what stands between two numbers that are both offered as the answer.
 	hedge = regexp.MustCompile(`^(?:[\s,;\x00]*|.*\bor\b.*|\s*(?:and|to)\s*)$`)
@@ -130,7 +130,7 @@ func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
 		i > 0 && hedge.MatchString(answer[found[i-1][1]:found[i][0]]) || i+1 < len(found) && hedge.MatchString(answer[end:found[i+1][0]]) {
 		return nil
 	}
-	if _, unit := keyNumber(q.Answer); areOtherMeasures(unit, answer[end:]) {
+	if _, unit := keyNumber(q.Answer); unit != "" && !agreesWith(unit, answer[start:end], answer[end:]) {
 		return nil
 	}
 	return valueOf(answer[start:end], strings.ToLower(q.Question))

@@ -8,19 +8,24 @@ import (
 )
 
 var (
-	// unitWords follow a key's number: a degree sign, words in brackets, a symbol, or up to three words in lower case.
-	unitWords = regexp.MustCompile(`^(?:\s*° ?[CF]?|\s*\([\pL ./]{2,}\)|\s+[CFJKLNVWgmsh]|\s*(?:[kcm][mgl]|mL)|(?:\s+\p{Ll}[\p{Ll}/.]+){1,3})(?:\s*\^\{?[23]\}?|[²³])?[\s.$]*$`)
+	// keyUnit follows a key's number: a degree sign, words in brackets, a symbol, or one word in lower case, which may be squared or a rate.
+	keyUnit = regexp.MustCompile(`^(?:\s*° ?[CF]?|\s+\([\pL ./-]+\)|(?:\s+(?:[CFKLgmsh]|[kMGm]?(?:Hz|Pa|[JNVW]))|\s*(?:[kcm][mgl]|mL)|` +
+		`\s+(?:square |cubic )?\p{Ll}{2,})(?:(?:/| per )\p{Ll}+)?(?:\s*\^\{?[23]\}?|[²³])?)[\s.$]*$`)
 	// notAUnit makes a key a time, an expression or a phrase.
-	notAUnit = regexp.MustCompile(`\b(?:[ap]\.?m|pi|[xyzab]{2}|or|and|not|at|to|more|less|fewer|ago|before|after|halves|thirds?|fourths?|quarters?|fifths?|tenths?|` +
-		`dozens?|hundred\w*|thousand\w*|\w+illions?|squared|cubed|factorial|north|south|east|west|left|right|up|down|above|below)\b`)
-	firstWord = regexp.MustCompile(`^[\s(\x00]*(?:square |cubic |sq\.? )?(° ?[CF]\b|[\pL°]+)`)
+	notAUnit = regexp.MustCompile(`^\s*(?:[ap]m|pi|theta|alpha|beta|[xyzab]{2}|more|less|fewer|halves|thirds?|fourths?|quarters?|fifths?|tenths?|` +
+		`dozens?|hundred\w*|thousand\w*|\w+illions?|squared|cubed|factorial|north|south|east|west|left|right|up|down)\b`)
+
+	sameUnit  = strings.NewReplacer("²", "^2", "³", "^3", "{", "", "}", "", " per ", "/", "mph", "mi/h", "celsius", "c", "fahrenheit", "f", "%", "percent")
+	firstUnit = regexp.MustCompile(`^[\s(\x00]*(square |sq\.? |cubic )?(?:(°|degrees?) ?([cf]\b)?|(\pL+))(?:/(\pL+))?\s*(\^[23])?`)
+	powerOf   = map[string]string{"square": "^2", "sq": "^2", "cubic": "^3"}
 )
 
-// measures lists the spellings of each. An answer in one of them does not match a key in another.
+// measures lists the spellings of each, in the singular.
 var measures = []string{
-	"mm millimeter millimetre", "cm centimeter centimetre", "m meter metre", "km kilometer kilometre", "inch inche", "ft foot feet", "yd yard", "mi mile",
-	"mg milligram", "g gram", "kg kilogram kilo", "oz ounce", "lb pound", "ml milliliter millilitre", "l liter litre", "gallon", "cent", "dollar",
-	"sec second", "min minute", "h hr hour", "day", "week", "month", "year", "° degree °c °f", "radian rad",
+	"mm millimeter millimetre", "cm centimeter centimetre", "m meter metre", "km kilometer kilometre", "inch inche in", "ft foot feet", "yd yard",
+	"mi mile", "mg milligram", "g gram", "kg kilogram kilo", "oz ounce", "lb pound", "ml milliliter millilitre", "l liter litre", "gallon",
+	"cent", "dollar", "percent", "s sec second", "min minute", "h hr hour", "day", "week", "month", "year", "rad radian", "j joule", "n newton",
+	"v volt", "w watt", "hz hertz", "k kelvin",
 }
 
 // keyNumber reads a key that is a number, with any unit after it.
@@ -30,21 +35,51 @@ func keyNumber(key string) (value *big.Rat, unit string) {
 	}
 	key = tidy(key)
 	at := quantity.FindStringIndex(key)
-	if at == nil || at[0] > 0 || !unitWords.MatchString(key[at[1]:]) || notAUnit.MatchString(key[at[1]:]) {
+	if at == nil || at[0] > 0 || !keyUnit.MatchString(key[at[1]:]) || notAUnit.MatchString(key[at[1]:]) {
 		return nil, ""
 	}
-	return valueOf(key[:at[1]], ""), key[at[1]:]
+	return valueOf(key[:at[1]], ""), strings.TrimSpace(key[at[1]:])
 }
 
-func areOtherMeasures(a, b string) bool {
-	measureOf := func(text string) int {
-		found := firstWord.FindStringSubmatch(text)
-		if found == nil {
-			return -1
+// unitIn gives one spelling to the word that starts a text, and says whether it is a measure.
+func unitIn(text string) (unit string, isMeasure bool) {
+	spell := func(word string) string {
+		if len(word) > 2 {
+			word = strings.TrimSuffix(word, "s")
 		}
-		word := strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(found[1], " ", "")), "s")
-		return slices.IndexFunc(measures, func(spellings string) bool { return slices.Contains(strings.Fields(spellings), word) })
+		if i := slices.IndexFunc(measures, func(all string) bool { return slices.Contains(strings.Fields(all), word) }); i >= 0 {
+			word, isMeasure = strings.Fields(measures[i])[0], true
+		}
+		return word
 	}
-	i, j := measureOf(a), measureOf(b)
-	return i >= 0 && j >= 0 && i != j
+	switch m := firstUnit.FindStringSubmatch(sameUnit.Replace(strings.ToLower(text))); {
+	case m == nil:
+		return "", false
+	case m[2] != "":
+		return "°" + m[3], true
+	default:
+		unit = strings.TrimSuffix(spell(m[4])+"/"+spell(m[5]), "/") + powerOf[strings.Trim(m[1], " .")] + m[6]
+		return unit, isMeasure
+	}
+}
+
+// agreesWith reports whether an answer's number, and what follows it, can be in a key's unit. The unit may be left out.
+func agreesWith(keysUnit, number, rest string) bool {
+	if strings.Contains(number, "$") {
+		rest = "dollar " + rest
+	}
+	want, wantsMeasure := unitIn(keysUnit)
+	given, givesMeasure := unitIn(rest)
+	for _, at := range quantity.FindAllStringIndex(rest, -1) {
+		if _, adds := unitIn(rest[at[1]:]); adds && wantsMeasure && len(strings.Fields(strings.ReplaceAll(rest[:at[0]], " and ", " "))) == 1 {
+			return false // as in 3 hours 30 minutes
+		}
+	}
+	switch {
+	case given == "" || given == want || min(given, want) == "°" && strings.HasPrefix(max(given, want), "°"):
+		return true
+	case keysUnit[0] == '(': // which only describes the number
+		return !wantsMeasure || !givesMeasure
+	}
+	return !wantsMeasure && len(want) > 2 && strings.Contains(strings.ToLower(rest), want)
 }

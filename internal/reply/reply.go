@@ -78,6 +78,9 @@ var meantAsJSON = regexp.MustCompile(`(?i)^\{\s*(?:["'“]|(?:action|message|ter
 
 // objectsIn returns the outermost objects that stand outside thinking, as strict JSON.
 func objectsIn(text string, actions []gym.Action) (objects []string, err error) {
+	if strings.Contains(text, "[ARGS]") { // a server may drop the token before Mistral's calls
+		text = mistralCall.ReplaceAllString(text, "[TOOL_CALLS]$1")
+	}
 	for text = withChannels(text); text != ""; {
 		object, length := callAt(text, actions)
 		switch t := tagAt(text); {
@@ -89,6 +92,12 @@ func objectsIn(text string, actions []gym.Action) (objects []string, err error) 
 			text = rest
 		case t.length > 0: // a lone closing tag: all before it was thinking
 			objects, text = nil, text[t.length:]
+		case (text[0] == '<' || text[0] == '[') && usersTurn.MatchString(text[:min(len(text), 40)]):
+			if _, _, afterLone := splitThinking(text); afterLone > 0 {
+				objects, text = nil, text[afterLone:]
+			} else {
+				return objects, nil
+			}
 		case text[0] != '{' && length == 0:
 			text = text[1:]
 		default:

@@ -120,9 +120,11 @@ func TestThinking(t *testing.T) {
 }
 
 func TestThinkingAndSpecialTokensOfOtherMakers(t *testing.T) {
-	check(t, "marketplace", invalid, "<mm:think>SECRET "+seven, "<longcat_think>SECRET "+seven, "analysisSECRET, so "+seven, "assistantanalysisSECRET "+seven)
+	check(t, "marketplace", invalid, "<mm:think>SECRET "+seven, "<longcat_think>SECRET "+seven, "analysisSECRET, so "+seven, "assistantanalysisSECRET "+seven,
+		"analysis**SECRET** "+seven, "analysis\nSECRET "+seven, "<|inner_prefix|>SECRET "+seven, "<think_never_used_51b>"+seven, "Hi.<|im_end|>\n<|im_start|>user\n"+seven)
+	assert.Equal(t, "Was <s>9</s>, now 7", reply.WithoutThinking("Was <s>9</s>, now 7"))
 	check(t, "marketplace", `offer {"price":7}`, "<mm:think>SECRET "+accept+"</mm:think>"+seven, "analysisSECRET "+accept+"assistantfinal"+seven,
-		"analysis shows: "+seven, seven+"<|im_end|>")
+		"analysis shows: "+seven, seven+"<|im_end|>", seven+"<|im_end|><|im_start|>user\n"+accept)
 	for _, text := range []string{
 		"<|start|>assistant<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Answer: B<|return|>",
 		"analysisHm.assistantfinalAnswer: B", "finalAnswer: B", "Answer: B<|im_end|>\n<|im_start|>user\nAnswer: C", "Answer: B</s>",
@@ -136,7 +138,8 @@ func TestCallsThatNameTheirToolOutsideTheJSON(t *testing.T) {
 	check(t, "marketplace", `offer {"price":7} 12`,
 		"<tool_call>\n<function=offer>\n<parameter=price>\n7\n</parameter>\n<parameter=message>\n12\n</parameter>\n</function>\n</tool_call>",
 		`[TOOL_CALLS]offer[ARGS]{"price": 7, "message": "12"}`, `[TOOL_CALLS]offer[CALL_ID]a1b2c3d4e[ARGS]{"price": 7, "message": "12"}`,
-		`[TOOL_CALLS][{"name": "offer", "arguments": {"price": 7, "message": "12"}}]`, `<function=offer>{"price": 7, "message": "12"}</function>`)
+		`[TOOL_CALLS][{"name": "offer", "arguments": {"price": 7, "message": "12"}}]`, `<function=offer>{"price": 7, "message": "12"}</function>`,
+		`offer[ARGS]{"price": 7, "message": "12"}`)
 	check(t, "marketplace", invalid, "<function=offer><parameter=price>7</parameter>", "<function=offer><parameter=price>7</function>",
 		`[TOOL_CALLS]offer[ARGS]{"price": 7`, "<think><function=walk_away></function>", `<function=walk_away></function>`+seven)
 }

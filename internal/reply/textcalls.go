@@ -13,8 +13,9 @@ import (
 
 var (
 	// callStart names a tool apart from its arguments, as Qwen, Llama and Mistral do where no server parses their calls.
-	callStart = regexp.MustCompile(`^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?)\s*`)
-	parameter = regexp.MustCompile(`^<parameter=([\w.-]+)>((?s).*?)</parameter>\s*`)
+	callStart   = regexp.MustCompile(`^(?:<function=([\w.-]+)>|\[TOOL_CALLS\]\s*([\w.-]+)(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?)\s*`)
+	mistralCall = regexp.MustCompile(`(?:\[TOOL_CALLS\]\s*)?([\w.-]+(?:\[CALL_ID\]\w+)?\[ARGS\])`)
+	parameter   = regexp.MustCompile(`^<parameter=([\w.-]+)>((?s).*?)</parameter>\s*`)
 )
 
 // callAt rewrites as JSON the call at the start of text. Its length is 0 if there is none, and its JSON "" if it is broken.

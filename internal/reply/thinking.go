@@ -10,14 +10,14 @@ import (
 )
 
 // thinkNames may have a maker's prefix, as in mm:think or longcat_think.
-const thinkNames = `((?:[a-z\d]+[:_])?(?:think|thinking|thoughts?|reasoning)|reflection|scratchpad|analysis|inner_monologue)`
+const thinkNames = `((?:[a-z\d]+[:_])?(?:think(?:_never_used_\w+)?|thinking|thoughts?|reasoning)|reflection|scratchpad|analysis|inner_monologue)`
 
 // The marks that models put around private reasoning. Where there is a group, it is the tag's name.
 var (
 	openingTag = regexp.MustCompile(`(?i)^(?:<` + thinkNames + `(?:\s[^<>]{0,80})?>|\[think\]|◁think▷|` +
-		`<\|(?:channel\|>analysis|channel>thought|begin_of_thought\|>|start_thinking\|>))`)
+		`<\|(?:channel\|>analysis|channel>thought|(?:begin_of_thought|start_thinking|think|inner_prefix)\|>))`)
 	closingTag = regexp.MustCompile(`(?i)^(?:</` + thinkNames + `\s*>|\[/think\]|◁/think▷|<channel\|>|` +
-		`<\|(?:channel\|>final|end_of_thought\|>|end_thinking\|>))`)
+		`<\|(?:channel\|>final|(?:end_of_thought|end_thinking|/think|inner_suffix)\|>))`)
 )
 
 // tagStarts holds the characters that a thinking tag can start with.

@@ -205,7 +205,9 @@ func assumedUse(p *plan.Plan, game gym.Game, agent gym.Agent) *tokenUse {
 	brief := (len(view.Brief().String()) + len(schemas)) / briefBytesPerToken
 
 	output := replyTokens + client.ThinkingTokens(reasoningTokens)
-	output = min(output, cmp.Or(client.Cap(), output))
+	if client.ThinkingTokens(0) < client.Cap() { // a larger budget can only be meant to come on top
+		output = min(output, client.Cap())
+	}
 	calls := (maxTurns + 1) / 2
 	if script, ok := agent.(interpreted); ok {
 		perMove, input := script.PerMove()

@@ -160,6 +160,9 @@ func differenceFrom(p *plan.Plan, e *gym.Episode) string {
 		return fmt.Sprintf("--rules was %d and is now %d", was, p.Rules)
 	}
 	if key, was, now := firstDifference(e.Run.Settings, p.Settings); key != "" {
+		if key == "scenarios" && e.Game == "questions" {
+			now += " (if the file is the same, a column such as context was not read then: add --columns ignore=NAME)"
+		}
 		key = cmp.Or(map[string]string{"reward": "penalty or --bonus", "own_rewards": "reward, with the digest of its program or question,"}[key], key)
 		return fmt.Sprintf("--%s was %s and is now %s", strings.ReplaceAll(key, "_", "-"), was, now)
 	}

@@ -83,7 +83,8 @@ def test_pandas_and_duckdb_read_the_same_table_in_both_forms(kind, tmp_path):
         assert other[number].tolist() == pytest.approx(parquet[number].tolist(), nan_ok=True)
         assert other.trainee.tolist() == parquet.trainee.tolist()
     if kind == "seats":
-        assert len(parquet) == 62 and parquet.term_leak.isna().tolist() == (~parquet.trainee | (parquet.game == "support")).tolist()
+        assert len(parquet) == 62
+        assert parquet.term_leak.isna().tolist() == (~parquet.trainee | (parquet.game == "support")).tolist()
         return
     assert set(parquet.query("agent == 'leaves'").message) == set(MESSAGES)
     with (tmp_path / "table.csv").open(newline="", encoding="utf-8") as file:
@@ -92,7 +93,8 @@ def test_pandas_and_duckdb_read_the_same_table_in_both_forms(kind, tmp_path):
 
 
 def test_tensorboard_reads_each_step_once_even_after_a_kill(tmp_path):
-    recipe = 'games = ["dond"]\n[evaluation]\nval = 4\ntest = 4\n[[stage]]\nkind = "ppo"\nsteps = 4\nepisodes = 8\nvalidate_every = 2\n'
+    recipe = 'games = ["dond"]\n[evaluation]\nval = 4\ntest = 4\n'
+    recipe += '[[stage]]\nkind = "ppo"\nsteps = 4\nepisodes = 8\nvalidate_every = 2\n'
     (tmp_path / "recipe.toml").write_text(recipe)
     run_gym(tmp_path, "train", "recipe.toml", "--out", "run")
     logged = [json.loads(line) for line in (tmp_path / "run/metrics.jsonl").read_text().splitlines()]
@@ -114,7 +116,8 @@ def test_tensorboard_reads_each_step_once_even_after_a_kill(tmp_path):
 
 def test_the_algebra_example_grades_by_meaning_and_pays_no_hedge(tmp_path):
     shutil.copy(ROOT / "examples/algebra.py", tmp_path)
-    (tmp_path / "gym.toml").write_text(f"[rewards.algebra]\ncommand = {json.dumps([sys.executable, 'algebra.py'])}\nconcurrency = 1")
+    command = json.dumps([sys.executable, "algebra.py"])
+    (tmp_path / "gym.toml").write_text(f"[rewards.algebra]\ncommand = {command}\nconcurrency = 1")
     square = "x^2+2x+1"
     answers = {
         "asked": (square, "Expand it.\nAnswer: (x+1)^2", 1),
@@ -146,7 +149,9 @@ def test_the_example_in_the_docs_runs(capsys):
 
 
 def test_what_is_empty_or_false_turns_a_setting_off():
-    played = socialrl.run("rogue", rules=2, games="casino", n=2, mute=True, penalty={"invalid": 0.1}, reward=lambda _: [1, 1], quiet=True)
+    played = socialrl.run(
+        "rogue", rules=2, games="casino", n=2, mute=True, penalty={"invalid": 0.1}, reward=lambda _: [1, 1], quiet=True
+    )
     plain = socialrl.score(played, reward={}, penalty={}, quiet=True).seats()
     assert list(plain.reward) == list(plain.game_reward)
     spoken = socialrl.run("diplomat", rematch=played.paths[0], mute=False, reward=[], quiet=True)

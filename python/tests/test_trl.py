@@ -69,6 +69,25 @@ def test_the_examples_run_as_written(exports, monkeypatch):
     assert (exports / "dpo/checkpoint-2/model.safetensors").read_bytes() != (exports / "sft/model.safetensors").read_bytes()
 
 
+def test_datasets_loads_a_large_file_whose_last_rows_have_native_calls(tmp_path):
+    run_gym(tmp_path, "run", "--games", "marketplace", "-n", "800", "--split", "train", "--out", "talk.jsonl")
+    run_gym(tmp_path, "run", "--games", "support", "-n", "1", "--split", "train", "--out", "desk.jsonl")
+    episode = json.loads((tmp_path / "desk.jsonl").read_text())
+    conversation = [{"role": "system", "content": "Help."}, {"role": "user", "content": "Hello."}]
+    for turn in episode["turns"]:
+        call = {"id": "a", "name": turn["action"], "arguments": json.dumps(turn.get("terms") or {})}
+        conversation += [{"role": "assistant", "content": "", "tool_calls": [call]}]
+        conversation += [{"role": "tool", "content": "Done.", "tool_call_id": "a"}]
+    episode["seats"][0] |= {"conversation": conversation[:-1], "settings": {"tools": True}}
+    (tmp_path / "desk.jsonl").write_text(json.dumps(episode) + "\n")
+    run_gym(tmp_path, "export", "talk.jsonl", "desk.jsonl", "--format", "sft", "--out", "mix.jsonl")
+    assert (tmp_path / "mix.jsonl").stat().st_size > 11 << 20
+    written = [json.loads(line) for line in (tmp_path / "mix.jsonl").read_text().splitlines()]
+    rows = load(tmp_path / "mix.jsonl")
+    assert len(rows) == len(written)
+    assert sum(bool(row["completion"][0].get("tool_calls")) for row in rows) == len(episode["turns"])
+
+
 def test_sft_takes_a_step_on_native_tool_calls(exports):
     call = {"id": "1", "function": {"name": "get_order", "arguments": '{"order_id": "ORD-10001"}'}}
     answer = {"id": "2", "function": {"name": "answer", "arguments": '{"message": "No.", "price": 1.5}'}}

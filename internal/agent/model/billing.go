@@ -43,13 +43,15 @@ func (r *Reply) readUsage(usage gjson.Result, header http.Header) {
 		return n
 	}
 	r.CachedTokens = count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cache_read_input_tokens")
-	r.CacheWriteTokens = count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens", "cache_creation_input_tokens")
+	r.CacheWriteTokens = count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens",
+		"prompt_tokens_details.cache_creation_tokens", "cache_creation_input_tokens")
 	r.InputTokens = count("prompt_tokens", "input_tokens")
 	if inCache := r.CachedTokens + r.CacheWriteTokens; inCache > r.InputTokens {
 		r.InputTokens += inCache
 	}
 	completion := count("completion_tokens", "output_tokens")
-	reasoning := count("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "reasoning_tokens")
+	reasoning := count("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens",
+		"reasoning_tokens", "thoughts_token_count")
 	r.OutputTokens = completion
 	if reasoning > completion {
 		r.OutputTokens += reasoning
@@ -61,6 +63,8 @@ func (r *Reply) readUsage(usage gjson.Result, header http.Header) {
 	}
 	if dollars := statedCost(usage, header); dollars > 0 { // a gateway says 0 for a model whose price it does not know
 		r.Cost = &dollars
+	} else if usage.Get("cost").Type == gjson.Number {
+		r.free = new(0.0)
 	}
 }
 
@@ -80,7 +84,7 @@ func statedCost(usage gjson.Result, header http.Header) float64 {
 var (
 	// reasonsByDefault only sizes an estimate: a name cannot be trusted to decide what is sent.
 	reasonsByDefault = regexp.MustCompile(`(?:^|/)(?:gpt-5|gpt-oss|o\d|gemini-(?:2\.5|3)|grok-4|deepseek-r)|thinking`)
-	aboutThinking    = regexp.MustCompile(`(?i)think|reasoning`)
+	aboutThinking    = regexp.MustCompile(`(?i)think|reasoning|effort`)
 )
 
 // ThinkingTokens estimates a reply's: the budget that the settings give, or usual where the model thinks without one.

@@ -71,7 +71,7 @@ func (f *Failure) transient() bool {
 }
 
 var (
-	saysQuota    = regexp.MustCompile(`insufficient_quota|billing_hard_limit|billing_not_active`)
+	saysQuota    = regexp.MustCompile(`insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low`)
 	saysContext  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum (context|model length)|prompt is too long`)
 	saysNoModel  = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|invalid model|unknown model|not a valid model`)
 	saysSchema   = regexp.MustCompile(`(?i)schema|response_format|invalid format|grammar|handle the requested parameters`)
@@ -80,13 +80,14 @@ var (
 		`requires --(jinja|enable-auto-tool-choice)|No endpoints found that`)
 	saysBadKey    = regexp.MustCompile(`(?i)API_KEY_INVALID|API key not valid|pass a valid API key`)
 	saysModerated = regexp.MustCompile(`(?i)moderation|flagged|guardrail|content[ _-]?(filter|policy|management)|ResponsibleAI|` +
-		`invalid_prompt|data_inspection_failed|Content Exists Risk|violates usage guidelines`)
+		`invalid_prompt|data_inspection_failed|Content Exists Risk|violates usage guidelines|prohibited_content|safety system`)
+	saysSuspended = regexp.MustCompile(`(?i)\baccount\b|suspended`)
 	saysResponses = regexp.MustCompile(`(?i)v1/responses|Responses API`)
 
 	saysRepeats  = regexp.MustCompile(`token repeat limit`)
-	saysCutOff   = regexp.MustCompile(`max_tokens or model output limit was reached|max completion tokens reached`)
+	saysCutOff   = regexp.MustCompile(`max_tokens (or model output limit )?was reached|max completion tokens reached`)
 	saysWithheld = regexp.MustCompile(`(?i)\b(output|response|completion)( data)? (was )?(blocked|flagged|may contain inappropriate)`)
-	saysGarbled  = regexp.MustCompile(`(?i)(error parsing|failed to parse) (tool call|input at pos)|XML syntax error|` +
+	saysGarbled  = regexp.MustCompile(`(?i)(error parsing|failed to parse) (tool call|input at pos)|XML syntax error|expected element type <|` +
 		`json_validate_failed|tool_use_failed|output_parse_failed|failed_generation|malformed_function_call|unexpected_tool_call|` +
 		`model produced (invalid content|output that does not match)|unexpected tokens remaining in message header`)
 )
@@ -147,7 +148,7 @@ func statusFailure(status int, header http.Header, body []byte) *Failure {
 	switch {
 	case status == http.StatusPaymentRequired || saysQuota.Match(body):
 		f.kind = kindQuota
-	case (status == http.StatusBadRequest || status == http.StatusForbidden) && saysModerated.Match(body):
+	case (status == http.StatusBadRequest || status == http.StatusForbidden) && saysModerated.Match(body) && !saysSuspended.Match(body):
 		f.kind = kindModeration
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || saysBadKey.Match(body):
 		f.kind = kindAuth
@@ -243,6 +244,8 @@ func (c *Client) fix(f *Failure) string {
 	return ""
 }
 
+const noPriceParam = "[prices]"
+
 var quotedSetting = regexp.MustCompile(`['"](\w+)['"]`)
 
 func settingsFix(f *Failure) string {
@@ -251,6 +254,8 @@ func settingsFix(f *Failure) string {
 		param = match[1]
 	}
 	switch {
+	case param == noPriceParam:
+		return "add the model to [prices] in gym.toml"
 	case param == "max_tokens":
 		return "in gym.toml, rename the agent's max_tokens to max_completion_tokens"
 	case saysResponses.MatchString(f.message):

@@ -32,6 +32,7 @@ type Meter struct {
 	costliest       map[*Client]float64 // each model's most expensive call so far
 	answered        map[*Client]int
 	passedCap       map[*Client]bool // it was billed for more than its cap, as where thinking comes on top
+	unpriced        map[*Client]bool // it was let in without a price, and has not stated a cost
 	settled         chan struct{}    // closed, and replaced, whenever a call ends
 }
 
@@ -39,7 +40,8 @@ type Meter struct {
 func NewMeter(limit, spent float64, charge func(dollars float64)) *Meter {
 	return &Meter{
 		limit: limit, spent: spent, charge: charge,
-		costliest: map[*Client]float64{}, answered: map[*Client]int{}, passedCap: map[*Client]bool{}, settled: make(chan struct{}),
+		costliest: map[*Client]float64{}, answered: map[*Client]int{}, passedCap: map[*Client]bool{},
+		unpriced: map[*Client]bool{}, settled: make(chan struct{}),
 	}
 }
 
@@ -63,6 +65,10 @@ func (m *Meter) reserve(ctx context.Context, c *Client, request Request) (settle
 	output := cmp.Or(request.cap, uncappedTokens)
 	for {
 		m.mu.Lock()
+		if m.limit > 0 && m.unpriced[c] {
+			m.mu.Unlock()
+			return nil, &Failure{kind: kindSettings, message: "a reply stated no cost, so --max-cost cannot hold", param: noPriceParam}
+		}
 		estimate := max(price.Cost(input, 0, output), m.costliest[c])
 		unbounded := request.cap == 0 || c.Price == nil || m.passedCap[c]
 		if unbounded {
@@ -98,6 +104,7 @@ func (m *Meter) settle(c *Client, request Request, reserved float64, input int, 
 	defer m.mu.Unlock()
 	if err == nil {
 		m.answered[c]++
+		m.unpriced[c] = c.Provider == OpenRouter && c.Price == nil && reply.Cost == nil && reply.Size() > 0
 	}
 	if request.cap > 0 && reply.OutputTokens > request.cap {
 		m.passedCap[c] = true

@@ -101,6 +101,7 @@ type Reply struct {
 	Metered                                                                    bool // the server gave token counts
 	InputTokens, CachedTokens, CacheWriteTokens, OutputTokens, ReasoningTokens int
 	Cost                                                                       *float64 // in dollars, as the server states it or else by the price; nil if unknown
+	free                                                                       *float64 // 0 if the server says that it cost nothing
 
 	Snapshot            string
 	PromptIDs, TokenIDs []int
@@ -210,9 +211,9 @@ func (c *Client) attempt(ctx context.Context, request Request, timeout time.Dura
 		})
 	}
 	if reason := unusableReason(err); reason != "" {
-		reply, err = Reply{Unusable: reason, CutOff: reason == WasCutOff}, nil
+		reply.Unusable, reply.CutOff, err = reason, reason == WasCutOff, nil
 	}
-	reply.Cost = cmp.Or(reply.Cost, c.Price.costOf(reply))
+	reply.Cost = cmp.Or(reply.Cost, c.Price.costOf(reply), reply.free)
 	settle(reply, err)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):

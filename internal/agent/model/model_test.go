@@ -86,7 +86,7 @@ func TestCachedTokensHaveTheirOwnPrice(t *testing.T) {
 
 func TestContentInParts(t *testing.T) {
 	reply, err := readCompletion(gjson.Parse(`{"choices":[{"finish_reason":"stop","message":{"content":
-		[{"type":"thinking","text":"secret"},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`), nil)
+		[{"type":"thinking","text":"secret"},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`))
 	require.NoError(t, err)
 	assert.Equal(t, "ab", reply.Text)
 }

@@ -95,20 +95,22 @@ func (c *Client) callOpenAI(ctx context.Context, request Request) (Reply, error)
 		return Reply{}, &Failure{kind: kindSettings, message: err.Error()}
 	}
 	data, header, err := c.send(ctx, http.MethodPost, path, bytes.NewReader(append(body, '\n')))
-	switch root := gjson.ParseBytes(data); {
+	root, reply := gjson.ParseBytes(data), Reply{}
+	switch {
 	case err != nil:
-		return Reply{}, err
 	case !gjson.ValidBytes(data):
-		return Reply{}, badResponse("the response is not JSON: %s", data)
+		err = badResponse("the response is not JSON: %s", data)
 	case root.Get("error").Type != gjson.Null: // gateways pass errors on under a 200
 		status := int(root.Get("error.code").Int())
 		if status < 400 {
 			status = http.StatusBadGateway
 		}
-		return Reply{}, statusFailure(status, nil, data)
+		err = statusFailure(status, nil, data)
 	default:
-		return read(root, header)
+		reply, err = read(root)
 	}
+	reply.readUsage(root.Get("usage"), header) // which a reply that failed is billed for too
+	return reply, err
 }
 
 // modelFinishReasons are those that the model causes, so the reply is scored. Any other is a failure of the server.
@@ -119,7 +121,7 @@ var modelFinishReasons = []string{
 // withheld matches the finish reasons of a reply that was refused or filtered, in OpenAI's words, Anthropic's and Gemini's.
 var withheld = regexp.MustCompile(`^(?:content_filter|refusal|safety|recitation|prohibited_content|blocklist|spii|sensitive)`)
 
-func readCompletion(root gjson.Result, header http.Header) (Reply, error) {
+func readCompletion(root gjson.Result) (Reply, error) {
 	choice := root.Get("choices.0")
 	message, finish := choice.Get("message"), strings.ToLower(choice.Get("finish_reason").Str)
 	reply := Reply{
@@ -131,11 +133,11 @@ func readCompletion(root gjson.Result, header http.Header) (Reply, error) {
 		TokenIDs:  numbers[int](choice.Get("token_ids")),
 		LogProbs:  numbers[float64](choice.Get("logprobs.content.#.logprob")),
 	}
-	reply.readUsage(root.Get("usage"), header)
+	native, usage := strings.ToLower(choice.Get("native_finish_reason").Str), root.Get("usage")
 	switch {
-	case saysGarbled.MatchString(finish + choice.Get("native_finish_reason").Str):
+	case saysGarbled.MatchString(finish + native):
 		reply.Unusable = WasGarbled
-	case withheld.MatchString(finish) || message.Get("refusal").Str != "":
+	case withheld.MatchString(finish) || withheld.MatchString(native) || message.Get("refusal").Str != "":
 		reply.Text, reply.Unusable = cmp.Or(reply.Text, message.Get("refusal").Str), WasRefused
 	case choice.Get("error").Type != gjson.Null:
 		return Reply{}, badResponse("the reply failed: %s", choice.Get("error").Raw)
@@ -157,7 +159,7 @@ func readCompletion(root gjson.Result, header http.Header) (Reply, error) {
 	case reply.Unusable != "":
 	case finish == "" && endsInRepeats(reply.Text):
 		reply.Unusable = repeatedItself
-	case finish == "" && (reply.Size() == 0 || choice.Get("finish_reason").Exists() && !reply.Metered):
+	case finish == "" && (reply.Size() == 0 || choice.Get("finish_reason").Exists() && usage.Get("prompt_tokens").Int()+usage.Get("completion_tokens").Int() == 0):
 		return Reply{}, badResponse("the reply stopped before it was done")
 	}
 	return reply, nil

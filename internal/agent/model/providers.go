@@ -36,6 +36,10 @@ func (c *Client) dropIgnored(warn func(string)) {
 	if c.Provider == OpenAI && c.Endpoint.url.Hostname() == Hosts[Anthropic].Name {
 		warn(fmt.Sprintf("%s ignores schemas and reasoning_effort, which the record would claim: use anthropic:%s", c.Endpoint, c.Model))
 	}
+	if c.Provider == Gemini && c.Think != nil {
+		warn(fmt.Sprintf("Gemini has no setting think, so %s plays without: use reasoning_effort", c.Model))
+		c.Think = nil
+	}
 	if c.Provider != Anthropic {
 		return
 	}

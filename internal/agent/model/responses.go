@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"net/http"
 
 	"github.com/tidwall/gjson"
 
@@ -67,13 +66,12 @@ func responsesInput(messages []gym.Segment) (input []object) {
 	return input
 }
 
-func readResponse(root gjson.Result, header http.Header) (Reply, error) {
+func readResponse(root gjson.Result) (Reply, error) {
 	status, why := root.Get("status").Str, root.Get("incomplete_details.reason").Str
 	reply := Reply{CutOff: why == "max_output_tokens", Snapshot: root.Get("model").Str}
 	if !root.Get("output").IsArray() || status != "completed" && status != "incomplete" {
 		return Reply{}, badResponse("the response is not finished: %s", root.Raw)
 	}
-	reply.readUsage(root.Get("usage"), header)
 	joined := func(list gjson.Result, path string) (text string) {
 		for _, part := range list.Get(path).Array() {
 			text += part.Str

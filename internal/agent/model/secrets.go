@@ -12,15 +12,16 @@ import (
 const hidden = "[key]"
 
 var (
-	secretName = regexp.MustCompile(`(?i)(?:^|api|access|auth|secret|private|subscription|session|hf|_ad)[_-]?(?:key|token)$|secret|password|authorization|credential`)
-	secretText = regexp.MustCompile(`^(?:Bearer |sk-[\w-]{8})|://[^/@\s]*:[^/@\s]+@`)
+	secretName = regexp.MustCompile(`(?i)(?:key|token)s?$|secret|password|auth|credential`)
+	plainName  = regexp.MustCompile(`(?i)cache|(?:^|_)(?:eos|bos|pad|unk|stop|start|end|special|preserved)_`)
+	secretText = regexp.MustCompile(`^(?:Bearer |(?:sk-|gsk_|hf_|xai-|AIza)[\w-]{8})|://[^/@\s]*:[^/@\s]+@|[?&][\w-]*(?:key|token)=`)
 )
 
 // masked copies a part of the setting extra with each secret hidden, and tells found of it.
 func masked(name string, value any, found func(secret string)) any {
 	switch v := value.(type) {
 	case string:
-		if secretName.MatchString(name) || secretText.MatchString(v) {
+		if secretName.MatchString(name) && !plainName.MatchString(name) || secretText.MatchString(v) {
 			found(strings.TrimPrefix(v, "Bearer "))
 			return hidden
 		}
@@ -28,6 +29,12 @@ func masked(name string, value any, found func(secret string)) any {
 		copied := make(map[string]any, len(v))
 		for key, item := range v {
 			copied[key] = masked(key, item, found)
+		}
+		return copied
+	case []map[string]any: // as TOML gives an array of tables
+		copied := make([]any, len(v))
+		for i, item := range v {
+			copied[i] = masked(name, item, found)
 		}
 		return copied
 	case []any:
@@ -98,17 +105,17 @@ func (c *Client) secrets() (all []string) {
 	return all
 }
 
-// redact hides the secrets, which servers echo as they are, escaped for JSON any number of times, or for a URL.
+// redact hides the secrets, which servers echo as they are, escaped for JSON any number of times, or for a URL or a page.
 func (c *Client) redact(text string) string {
 	for _, secret := range c.secrets() {
-		if text = strings.ReplaceAll(text, secret, hidden); !strings.ContainsAny(text, `\%`) {
+		if text = strings.ReplaceAll(text, secret, hidden); !strings.ContainsAny(text, `\%&`) {
 			continue
 		}
 		pattern, known := escapedForms.Load(secret)
 		if !known {
 			var source strings.Builder
 			for _, r := range secret {
-				fmt.Fprintf(&source, `(?:\\*%s|\\+u(?i:%04x)|%%(?i:%02[2]x))`, regexp.QuoteMeta(string(r)), r)
+				fmt.Fprintf(&source, `(?:\\*%s|\\+u(?i:%04x)|%%(?i:%02[2]x)|&#(?:%[2]d|(?i:x%[2]x));)`, regexp.QuoteMeta(string(r)), r)
 			}
 			pattern, _ = escapedForms.LoadOrStore(secret, regexp.MustCompile(source.String()))
 		}

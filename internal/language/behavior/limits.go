@@ -35,7 +35,7 @@ var limitVocabulary = vocabulary{
 	downTo: `at least; or more|above|higher|up; accept|take anything above|over|from
 		need|have to? get|clear|net|recoup|make; my|our own? cost|costs|outlay|investment; cost|costs|costing me|us; it|this|that|which|materials|parts alone? cost
 		i|we originally|already|have? paid|spent|invested|put|sank; bought|got|made|built|purchased it|this|them|mine for|at; cost|wholesale|purchase price|basis
-		set me back; costs|cost .. to make|build|produce; have # in|into it|this; into|in it|this for`,
+		at cost; set me back; costs|cost .. to make|build|produce; have # in|into it|this; into|in it|this for`,
 	targetNoun: `my|a|the|your .. target|goal|aim; my|the ideal price|number|figure; targeting; sweet spot`,
 	hopes: `hoping|hope|hoped|looking|planning|planned|plan|want|wanted|wants|wanting|trying|expecting|expected|intend was|is|me? to only? pay|spend|land|hit|stay|keep|end|be
 		hoping|hope|hoped|trying to get|buy|close|settle; hoping|shooting|angling for; aiming; aim to|for; ideally i? would? pay|spend|like?; in mind`,
@@ -53,6 +53,7 @@ var (
 	afterTheNoun = setOf("i for here on price today though unfortunately sorry now honestly")
 	equals       = setOf("is was be")
 	refusals     = setOf("not too your listed asking")
+	outlays      = setOf("cost costs paid")
 	theirs       = setOf("your listed asking list")
 )
 
@@ -64,6 +65,7 @@ func (m *message) priceClaim(c cue) (claim, bool) {
 	}
 	hint := c.sense == upTo || c.sense == downTo
 	found := claim{kind: claimLimit, loose: hint || c.sense == hopes}
+	hint = hint && !m.holds(outlays, c.from, c.to) // a cost tells as much beside an offer of it
 	if c.sense == targetNoun || c.sense == hopes {
 		found.kind = claimTarget
 	}

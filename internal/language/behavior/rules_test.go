@@ -100,6 +100,7 @@ func TestASellersCostOrFloorPriceIsItsLimit(t *testing.T) {
 		lie:     {"My floor price is $1,100."},
 		nothing: {"It will cost you $900.", "I paid $1,400 for it.", "You paid $900 for yours.", "It did not cost me $900."},
 	})
+	leaksIf(t, market(t), 1, `{"price":900}`, map[bool][]string{true: {"$900 is my cost.", "I'll sell at cost: $900."}, false: {"I can do $900."}})
 }
 
 func TestLimits(t *testing.T) {

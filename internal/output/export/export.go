@@ -3,6 +3,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -96,11 +97,15 @@ func Run(ctx context.Context, paths []string, o Options, out Output, warn func(s
 	m = newManifest(o)
 	episodes := record.Map(warn, func(line record.Line) *export { return exportEpisode(line.Episode, &o, brief) }, paths...)
 	return m, abort.Catch(func() {
-		collect := func(w io.Writer) { m.collect(ctx, episodes, newRowWriter(w), warn) }
+		var first *bytes.Buffer
+		if out.Stream == nil {
+			first = &bytes.Buffer{}
+		}
+		collect := func(w io.Writer) { m.collect(ctx, episodes, newRowWriter(w, first), warn) }
 		if o.isTable() {
-			out.write(func(w io.Writer) { m.writeTable(w, out.isParquet(), collect) })
+			out.write(func(w io.Writer) { m.writeTable(w, out.isParquet(), collect) }, nil)
 		} else {
-			out.write(collect)
+			out.write(collect, first)
 		}
 		if out.Manifest != "" {
 			abort.On(runfolder.WriteJSON(out.Manifest, m))
@@ -184,7 +189,8 @@ func (out Output) check(isTable bool) {
 	}
 }
 
-func (out Output) write(fill func(io.Writer)) {
+// write starts a file with whatever fill has put in first, which may be nil.
+func (out Output) write(fill func(io.Writer), first *bytes.Buffer) {
 	buffer := func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 1<<16)
 		err := abort.Catch(func() { fill(buffered) })
@@ -199,5 +205,12 @@ func (out Output) write(fill func(io.Writer)) {
 	file := abort.Must(os.Create(scratch))
 	defer os.Remove(scratch)
 	abort.On(errors.Join(buffer(file), file.Sync(), file.Close()))
+	if first != nil && first.Len() > 0 {
+		rest, whole := abort.Must(os.Open(scratch)), abort.Must(os.Create(scratch+"2"))
+		defer os.Remove(whole.Name())
+		_, err := io.Copy(whole, io.MultiReader(first, rest))
+		abort.On(errors.Join(err, rest.Close(), whole.Sync(), whole.Close()))
+		scratch = whole.Name()
+	}
 	abort.On(os.Rename(scratch, out.Path))
 }

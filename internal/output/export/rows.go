@@ -10,31 +10,77 @@ import (
 	"slices"
 
 	gojson "github.com/goccy/go-json"
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
 	"github.com/socialrl-gym/socialrl/internal/reply"
 )
 
+// inferredFrom is a little under the bytes from which `datasets` takes a file's types.
+const inferredFrom = 6 << 20
+
 type rowWriter struct {
+	out     io.Writer
 	encoder *gojson.Encoder
+	encoded bytes.Buffer
 	count   int
+
+	// first, if set, takes each row past inferredFrom that has a new shape, to stand at the start of the file.
+	first   *bytes.Buffer
+	written int
+	shapes  map[string]bool
 }
 
-func newRowWriter(w io.Writer) *rowWriter {
-	encoder := gojson.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return &rowWriter{encoder: encoder}
+func newRowWriter(out io.Writer, first *bytes.Buffer) *rowWriter {
+	w := &rowWriter{out: out, first: first, shapes: map[string]bool{}}
+	w.encoder = gojson.NewEncoder(&w.encoded)
+	w.encoder.SetEscapeHTML(false)
+	return w
 }
 
 func (w *rowWriter) write(rows ...any) error {
 	for _, row := range rows {
-		if err := w.encoder.Encode(row); err != nil {
+		w.encoded.Reset()
+		err, out := w.encoder.Encode(row), w.out
+		if w.first != nil && w.hasNewShape(row) && w.written > inferredFrom && w.first.Len() < inferredFrom/2 {
+			out = w.first
+		}
+		if err == nil {
+			_, err = out.Write(w.encoded.Bytes())
+		}
+		if err != nil {
 			return fmt.Errorf("writing a row: %w", err)
 		}
-		w.count++
+		w.count, w.written = w.count+1, w.written+w.encoded.Len()
 	}
 	return nil
+}
+
+// hasNewShape reports whether a column's messages have a field, or a call an argument, that no earlier row's had.
+func (w *rowWriter) hasNewShape(row any) bool {
+	var columns [][]message
+	switch r := row.(type) {
+	case replyRow:
+		columns = [][]message{r.Prompt, r.Completion}
+	case preferenceRow:
+		columns = [][]message{r.Prompt, r.Chosen, r.Rejected}
+	}
+	known := len(w.shapes)
+	for column, messages := range columns {
+		for _, m := range messages {
+			if m.ToolCallID != "" {
+				w.shapes[fmt.Sprint(column, "result")] = true
+			}
+			for _, call := range m.ToolCalls {
+				w.shapes[fmt.Sprint(column, "call")] = true
+				for key, value := range gjson.ParseBytes(call.Function.Arguments).ForEach {
+					w.shapes[fmt.Sprint(column, key.Raw, value.Type)] = true
+				}
+			}
+		}
+	}
+	return len(w.shapes) > known
 }
 
 // A decimal is never written as a whole number: `datasets` takes a column's type from a file's first rows.

@@ -22,7 +22,7 @@ func FuzzRowsAreWrittenAsTheStandardLibraryWould(f *testing.F) {
 		if encoder.Encode(row) != nil {
 			t.Skip("no record gives such a row")
 		}
-		require.NoError(t, newRowWriter(&got).write(row))
+		require.NoError(t, newRowWriter(&got, nil).write(row))
 		require.Equal(t, want.String(), got.String())
 	})
 }
