@@ -149,7 +149,7 @@ func TestAModelThatNeedsTheResponsesAPIForToolsGetsIt(t *testing.T) {
 	for range len(inputs) {
 		last = <-inputs
 	}
-	assert.Equal(t, `[["reasoning","function_call","function_call_output"],"sealed",["a","a"],"low",900,false,23]`,
+	assert.Equal(t, `[["message","message","reasoning","function_call","function_call_output"],"sealed",["a","a"],"low",900,false,23]`,
 		last.Get("[input.#.type,input.2.encrypted_content,input.#.call_id,reasoning.effort,max_output_tokens,store,tools.#]").Raw)
 }
 

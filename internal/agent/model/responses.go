@@ -48,7 +48,8 @@ func responsesInput(messages []gym.Segment) (input []object) {
 			items = []object{{"type": "function_call_output", "call_id": m.ToolCallID, "output": m.Content}}
 		case items == nil:
 			if m.Content != "" || m.ToolCalls == nil {
-				items = []object{{"role": m.Role, "content": m.Content}}
+				kind := cmp.Or(map[string]string{"assistant": "output_text"}[m.Role], "input_text") // in full, as llama-server needs it
+				items = []object{{"type": "message", "role": m.Role, "content": []object{{"type": kind, "text": m.Content}}}}
 			}
 			for range m.ToolCalls {
 				items = append(items, object{"type": json.RawMessage(`"function_call"`)})

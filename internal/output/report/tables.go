@@ -32,7 +32,6 @@ func (r *Report) Tables() []Table {
 	})
 }
 
-// add appends a row, whose cells are text or whole numbers.
 // Text is a report as the formats that show tables take it. Ranking follows the standings.
 type Text struct {
 	Warnings, Ranking []string
@@ -42,6 +41,7 @@ type Text struct {
 // Text lays the report out.
 func (r *Report) Text() Text { return Text{r.Warnings, r.Ranking, r.Tables()} }
 
+// add appends a row, whose cells are text or whole numbers.
 func (t *Table) add(cells ...any) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
