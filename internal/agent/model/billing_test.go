@@ -50,8 +50,8 @@ func TestAnErrorIsTheModelsOnlyIfItBlamesTheReply(t *testing.T) {
 		{500, `{"error":"XML syntax error on line 5"}`, "", WasGarbled},
 		{400, `{"error":{"message":"Could not finish the message because max_tokens or model output limit was reached."}}`, "", WasCutOff},
 		{400, `{"error":{"message":"Output blocked by content filtering policy"}}`, "", WasRefused},
-		{403, `{"error":{"message":"It requires moderation.","metadata":{"flagged_input":"tool_use_failed insufficient_quota"}}}`, kindModeration, ""},
-		{400, `{"error":{"message":"The response was filtered due to the prompt.","code":"content_filter"}}`, kindModeration, ""},
+		{403, `{"error":{"message":"It requires moderation.","metadata":{"flagged_input":"tool_use_failed insufficient_quota"}}}`, kindRequest, ""},
+		{400, `{"error":{"message":"The response was filtered due to the prompt.","code":"content_filter"}}`, kindRequest, ""},
 		{403, `{"error":{"message":"Forbidden"}}`, kindAuth, ""},
 		{400, `[{"error":{"message":"API key not valid."}}]`, kindAuth, ""},
 	} {
@@ -61,5 +61,4 @@ func TestAnErrorIsTheModelsOnlyIfItBlamesTheReply(t *testing.T) {
 			assert.Equal(t, c.kind, failure.kind, c.body)
 		}
 	}
-	assert.False(t, Lasting(kindModeration))
 }

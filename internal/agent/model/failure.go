@@ -28,7 +28,6 @@ const (
 	kindResponse    = "bad_response"
 	KindContext     = "context"
 	kindRequest     = "request"
-	kindModeration  = "moderation" // of a prompt
 	kindQuota       = "quota"
 	kindAuth        = "auth"
 	kindModel       = "model"
@@ -67,7 +66,7 @@ func Lasting(kind string) bool {
 }
 
 func (f *Failure) transient() bool {
-	return !Lasting(f.kind) && f.kind != KindContext && f.kind != kindRequest && f.kind != kindModeration
+	return !Lasting(f.kind) && f.kind != KindContext && f.kind != kindRequest
 }
 
 var (
@@ -148,8 +147,8 @@ func statusFailure(status int, header http.Header, body []byte) *Failure {
 	switch {
 	case status == http.StatusPaymentRequired || saysQuota.Match(body):
 		f.kind = kindQuota
-	case (status == http.StatusBadRequest || status == http.StatusForbidden) && saysModerated.Match(body) && !saysSuspended.Match(body):
-		f.kind = kindModeration
+	case status == http.StatusForbidden && saysModerated.Match(body) && !saysSuspended.Match(body):
+		f.kind = kindRequest
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || saysBadKey.Match(body):
 		f.kind = kindAuth
 	case status == http.StatusTooManyRequests:
