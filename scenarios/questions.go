@@ -164,6 +164,7 @@ func (r *questionRow) position() int {
 	answer := strings.TrimSpace(r.text["answer"])
 	switch {
 	case r.wrong != nil: // as in GPQA, whose right answer always comes first
+		slices.Sort(r.wrong) // so that the order of the columns changes nothing
 		r.choices = append([]string{answer}, slices.DeleteFunc(r.wrong, func(wrong string) bool { return wrong == answer })...)
 		r.choices = draw.Sample(draw.Rand(draw.Seed(strings.Fields(r.text["question"]))), r.choices, len(r.choices))
 		return slices.Index(r.choices, answer)
