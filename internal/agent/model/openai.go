@@ -110,6 +110,9 @@ func (c *Client) callOpenAI(ctx context.Context, request Request) (Reply, error)
 		reply, err = read(root)
 	}
 	reply.readUsage(root.Get("usage"), header) // which a reply that failed is billed for too
+	if c.API == ResponsesAPI && request.cap > 0 && reply.OutputTokens >= request.cap {
+		reply.CutOff = true // llama-server calls such a reply completed
+	}
 	return reply, err
 }
 
