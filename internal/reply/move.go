@@ -107,7 +107,7 @@ func (r *moveReader) read(name string, fields fields) (gym.Move, error) {
 	if message.Type == gjson.JSON {
 		return move, errors.New(`"message" must be a string`)
 	}
-	move.Message = WithoutThinking(message.String())
+	move.Message = withoutTags(message.String())
 	return move, nil
 }
 

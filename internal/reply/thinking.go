@@ -94,6 +94,15 @@ func WithoutThinking(text string) string {
 	return said
 }
 
+// withoutTags takes only tagged thinking out of a move's message. A special token there is the model's own text, which the game defuses.
+func withoutTags(message string) string {
+	if !strings.ContainsAny(message, "<[") && !strings.Contains(message, "◁") {
+		return strings.TrimSpace(message)
+	}
+	outside, _, _ := splitThinking(message)
+	return strings.TrimSpace(string(outside))
+}
+
 // SaidIn returns an invalid try without its thinking. Of one that was clipped it returns nothing, since a lone tag that
 // closed the thinking may be in the part that was lost.
 func SaidIn(try gym.Invalid) string {
