@@ -23,6 +23,11 @@ var (
 // tagStarts holds the characters that a thinking tag can start with.
 const tagStarts = "<[◁"
 
+// mayHaveTags looks for the ASCII ones apart, which is far faster than for all of tagStarts.
+func mayHaveTags(text string) bool {
+	return strings.ContainsAny(text, "<[") || strings.Contains(text, "◁")
+}
+
 // A tag opens or closes thinking. Its length is 0 where there is none.
 type tag struct {
 	length int
@@ -81,7 +86,7 @@ func splitThinking(text string) (said []byte, thoughts []string, afterLone int) 
 
 // Split returns what a text says outside its thinking, and the thinking.
 func Split(text string) (said, thinking string) {
-	if text = withChannels(text); !strings.ContainsAny(text, "<[") && !strings.Contains(text, "◁") { // apart, they are far faster than tagStarts
+	if text = withChannels(text); !mayHaveTags(text) {
 		return strings.TrimSpace(text), ""
 	}
 	outside, thoughts, _ := splitThinking(text)
@@ -96,7 +101,7 @@ func WithoutThinking(text string) string {
 
 // withoutTags takes only tagged thinking out of a move's message. A special token there is the model's own text, which the game defuses.
 func withoutTags(message string) string {
-	if !strings.ContainsAny(message, "<[") && !strings.Contains(message, "◁") {
+	if !mayHaveTags(message) {
 		return strings.TrimSpace(message)
 	}
 	outside, _, _ := splitThinking(message)
