@@ -54,6 +54,8 @@ func TestAnErrorIsTheModelsOnlyIfItBlamesTheReply(t *testing.T) {
 		{400, `{"error":{"message":"The response was filtered due to the prompt.","code":"content_filter"}}`, kindRequest, ""},
 		{403, `{"error":{"message":"Forbidden"}}`, kindAuth, ""},
 		{400, `[{"error":{"message":"API key not valid."}}]`, kindAuth, ""},
+		{400, `[{"error":{"message":"Invalid JSON payload received. Unknown name \"seed\": Cannot find field."}}]`, kindSettings, ""},
+		{400, `[{"error":{"message":"The input token count (134123) exceeds the maximum number of tokens allowed."}}]`, KindContext, ""},
 	} {
 		failure := statusFailure(c.status, http.Header{}, []byte(c.body))
 		assert.Equal(t, c.unusable, unusableReason(failure), c.body)

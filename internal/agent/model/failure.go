@@ -71,12 +71,12 @@ func (f *Failure) transient() bool {
 
 var (
 	saysQuota    = regexp.MustCompile(`insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low`)
-	saysContext  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum (context|model length)|prompt is too long`)
+	saysContext  = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum (context|model length)|prompt is too long|input token count`)
 	saysNoModel  = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|invalid model|unknown model|not a valid model`)
 	saysSchema   = regexp.MustCompile(`(?i)schema|response_format|invalid format|grammar|handle the requested parameters`)
 	saysSettings = regexp.MustCompile(`(?i)unsupported_(parameter|value)|unknown_parameter|unrecognized request argument|` +
 		`invalid JSON schema|invalid format|invalid schema|must be of type|does not support (thinking|chat|tools)|` +
-		`requires --(jinja|enable-auto-tool-choice)|No endpoints found that`)
+		`requires --(jinja|enable-auto-tool-choice)|No endpoints found that|Cannot find field`)
 	saysBadKey    = regexp.MustCompile(`(?i)API_KEY_INVALID|API key not valid|pass a valid API key`)
 	saysModerated = regexp.MustCompile(`(?i)moderation|flagged|guardrail|content[ _-]?(filter|policy|management)|ResponsibleAI|` +
 		`invalid_prompt|data_inspection_failed|Content Exists Risk|violates usage guidelines|prohibited_content|safety system`)
@@ -87,7 +87,8 @@ var (
 	saysCutOff   = regexp.MustCompile(`max_tokens (or model output limit )?was reached|max completion tokens reached`)
 	saysWithheld = regexp.MustCompile(`(?i)\b(output|response|completion)( data)? (was )?(blocked|flagged|may contain inappropriate)`)
 	saysGarbled  = regexp.MustCompile(`(?i)(error parsing|failed to parse) (tool call|input at pos)|XML syntax error|expected element type <|` +
-		`json_validate_failed|tool_use_failed|output_parse_failed|failed_generation|malformed_function_call|unexpected_tool_call|` +
+		`json_validate_failed|tool_use_failed|output_parse_failed|failed_generation|malformed_(function_call|response)|` +
+		`unexpected_tool_call|too_many_tool_calls|` +
 		`model produced (invalid content|output that does not match)|unexpected tokens remaining in message header`)
 )
 

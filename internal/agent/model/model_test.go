@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -89,4 +90,32 @@ func TestContentInParts(t *testing.T) {
 		[{"type":"thinking","text":"secret"},{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`))
 	require.NoError(t, err)
 	assert.Equal(t, "ab", reply.Text)
+}
+
+func TestWhatAGeminiModelBrokeIsItsOwnInvalidTry(t *testing.T) {
+	for finish, want := range map[string]string{
+		"function_call_filter: MALFORMED_FUNCTION_CALL": WasGarbled, "MALFORMED_RESPONSE": WasGarbled, "TOO_MANY_TOOL_CALLS": WasGarbled,
+		"content_filter: PROHIBITED_CONTENT": WasRefused, "LANGUAGE": WasRefused,
+	} {
+		reply, err := readCompletion(gjson.Parse(`{"choices":[{"finish_reason":"` + finish + `"}]}`))
+		require.NoError(t, err, finish)
+		assert.Equal(t, want, reply.Unusable, finish)
+	}
+}
+
+func TestATableInExtraKeepsTheSettingsThatTheRecordClaims(t *testing.T) {
+	client := &Client{Settings: Settings{Provider: OpenRouter, ReasoningEffort: "low", Extra: map[string]any{
+		"reasoning": map[string]any{"summary": "auto"}, "text": map[string]any{"verbosity": "low"},
+		"provider": map[string]any{"sort": "price"},
+	}}}
+	sent := func(body object, paths string) string {
+		text, err := json.Marshal(body)
+		require.NoError(t, err)
+		return gjson.GetBytes(text, paths).Raw
+	}
+	request := Request{StrictSchema: []byte(probeSchema)}
+	assert.JSONEq(t, `{"reasoning":{"effort":"low","summary":"auto"},"provider":{"require_parameters":true,"sort":"price"}}`,
+		sent(client.openAIBody(request), "{reasoning,provider}"))
+	assert.JSONEq(t, `["low","auto","json_schema","low"]`,
+		sent(client.responsesBody(request), "[reasoning.effort,reasoning.summary,text.format.type,text.verbosity]"))
 }

@@ -49,6 +49,19 @@ func (o object) setIf(set bool, key string, value any) {
 	}
 }
 
+// with lays the user's extra over a body. A table adds to ours of the same name, whose settings the record claims.
+func (o object) with(extra map[string]any) object {
+	for key, value := range extra {
+		ours, _ := o[key].(object)
+		if theirs, isTable := value.(map[string]any); isTable && ours != nil {
+			maps.Copy(ours, theirs)
+		} else {
+			o[key] = value
+		}
+	}
+	return o
+}
+
 // membersOf keeps each as it was written, but for those named and those that are null.
 func membersOf(value gjson.Result, but ...string) object {
 	members := object{}
@@ -68,7 +81,7 @@ func (c *Client) openAIBody(request Request) object {
 	body.setIf(c.MaxTokens > 0, "max_tokens", request.cap)
 	body.setIf(c.MaxCompletionTokens > 0, "max_completion_tokens", request.cap)
 	body.setIf(c.ReasoningEffort != "", "reasoning_effort", c.ReasoningEffort)
-	body.setIf(c.Think != nil, "chat_template_kwargs", map[string]any{"enable_thinking": c.Think})
+	body.setIf(c.Think != nil, "chat_template_kwargs", object{"enable_thinking": c.Think})
 	body.setIf(c.SendSeed != nil && *c.SendSeed, "seed", wireSeed(request.Seed))
 	body.setIf(c.TokenIDs, "return_token_ids", true)
 	body.setIf(c.TokenIDs, "logprobs", true)
@@ -77,11 +90,10 @@ func (c *Client) openAIBody(request Request) object {
 		"type":        "json_schema",
 		"json_schema": map[string]any{"name": "reply", "strict": true, "schema": request.StrictSchema},
 	})
-	maps.Copy(body, c.Extra)
 	if c.Provider == OpenRouter {
 		c.forOpenRouter(body)
 	}
-	return body
+	return body.with(c.Extra)
 }
 
 // callOpenAI reads by JSON paths and not into a struct, since servers disagree on the types of half the fields.
@@ -122,7 +134,7 @@ var modelFinishReasons = []string{
 }
 
 // withheld matches the finish reasons of a reply that was refused or filtered, in OpenAI's words, Anthropic's and Gemini's.
-var withheld = regexp.MustCompile(`^(?:content_filter|refusal|safety|recitation|prohibited_content|blocklist|spii|sensitive)`)
+var withheld = regexp.MustCompile(`^(?:content_filter|refusal|safety|recitation|prohibited_content|blocklist|spii|sensitive|language)`)
 
 func readCompletion(root gjson.Result) (Reply, error) {
 	choice := root.Get("choices.0")

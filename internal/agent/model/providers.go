@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"maps"
 )
 
 // The providers.
@@ -62,23 +61,18 @@ func (c *Client) dropIgnored(warn func(string)) {
 	}
 }
 
-// forOpenRouter has a call go only to servers that obey all its settings, under the names that OpenRouter lists them by.
-func (c *Client) forOpenRouter(body map[string]any) {
-	routing := map[string]any{"require_parameters": true}
-	own, _ := c.Extra["provider"].(map[string]any)
-	maps.Copy(routing, own)
-	body["provider"] = routing
+// forOpenRouter has a call go only to servers that obey all its settings, under the names that most of them are listed with.
+func (c *Client) forOpenRouter(body object) {
+	body["provider"] = object{"require_parameters": true}
 	if limit, set := body["max_completion_tokens"]; set {
 		body["max_tokens"] = limit
 	}
 	if c.ReasoningEffort != "" {
-		body["reasoning"] = map[string]any{"effort": c.ReasoningEffort}
+		body["reasoning"] = object{"effort": c.ReasoningEffort}
 	} else if c.Think != nil {
-		body["reasoning"] = map[string]any{"enabled": c.Think}
+		body["reasoning"] = object{"enabled": c.Think}
 	}
 	for _, key := range []string{"max_completion_tokens", "reasoning_effort", "chat_template_kwargs"} {
-		if c.Extra[key] == nil {
-			delete(body, key)
-		}
+		delete(body, key)
 	}
 }

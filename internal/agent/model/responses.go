@@ -33,8 +33,7 @@ func (c *Client) responsesBody(request Request) object {
 	}
 	body.setIf(tools != nil, "tools", tools)
 	body.setIf(tools != nil, "include", []string{"reasoning.encrypted_content"})
-	maps.Copy(body, c.Extra)
-	return body
+	return body.with(c.Extra)
 }
 
 func responsesInput(messages []gym.Segment) (input []object) {
