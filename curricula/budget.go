@@ -1,7 +1,6 @@
 package curricula
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -84,14 +83,14 @@ func (c *curriculum) budget(s *stage, counted map[string]bool) (b Budget, meetin
 			meetings = append(meetings, meeting{evalRun{p, opponents, game, split}, float64(c.recipe.episodesOn(split))})
 		}
 	}
-	spread := func(p player, opponents pool, split gym.Split, episodes int) {
+	spread := func(p player, opponents pool, split gym.Split, episodes float64) {
 		for _, game := range s.games {
-			meetings = append(meetings, meeting{evalRun{p, opponents, game, split}, float64(episodes) / float64(len(s.games))})
+			meetings = append(meetings, meeting{evalRun{p, opponents, game, split}, episodes / float64(len(s.games))})
 		}
 	}
 	countTrainee := func(split gym.Split, episodes int) {
 		*totals[split] += episodes
-		spread(player{moving: self}, c.evalOpponents, split, episodes)
+		spread(player{moving: self}, c.evalOpponents, split, float64(episodes))
 	}
 	countCheckpoint := func(weights checkpoint, games []string, splits ...gym.Split) {
 		for _, split := range splits {
@@ -126,8 +125,11 @@ func (c *curriculum) budget(s *stage, counted map[string]bool) (b Budget, meetin
 		countCheckpoint(s.from, s.games, gym.Val)
 		countTrainee(gym.Val, validations*n*val)
 	}
-	if s.File == "" {
-		spread(*cmp.Or(s.demos.teacher, &player{moving: self}), s.opponents, gym.Train, b.Train)
+	if s.Kind != kindSFT {
+		spread(player{moving: self}, s.opponents, gym.Train, float64(b.Train))
+	}
+	for _, teacher := range s.demos.teachers {
+		spread(teacher, s.opponents, gym.Train, float64(b.Train)/float64(len(s.demos.teachers)))
 	}
 	for _, game := range s.games {
 		if teacher, ok := s.teachers[game]; ok {

@@ -37,10 +37,14 @@ type batch struct {
 
 // A lineup is who plays a loop's episodes.
 type lineup struct {
-	agent     gym.Agent
-	tom       bool
+	tested    []seated // the policy, or each teacher as many times as its weight
 	opponents []gym.Agent
 	version   int // of the policy when they were seated
+}
+
+type seated struct {
+	agent gym.Agent
+	tom   bool
 }
 
 // collect returns the episodes of the loop's step, and plays them unless they were played ahead.
@@ -55,28 +59,33 @@ func (t *training) collect(ctx context.Context, l *loop, cutoff *runner.Cutoff) 
 	return b, b.err
 }
 
-func (t *training) seatLineup(ctx context.Context, l *loop) (_ *lineup, err error) {
+func (t *training) seatLineup(ctx context.Context, l *loop) (*lineup, error) {
 	newAgent := t.learner.Agent
 	if l.overlap > 0 {
 		newAgent = t.learner.(Overlapper).FrozenAgent
 	}
-	seated := &lineup{tom: l.to.tom, version: l.version}
-	if teacher := l.demos.teacher; teacher == nil {
-		seated.agent, err = t.agent(ctx, newAgent, AgentRequest{Name: l.name, Explore: true})
-	} else {
-		seated.tom = teacher.tom // it plays as it always does
-		seated.agent, err = t.seat(ctx, newAgent, *teacher, "")
+	lined := &lineup{version: l.version}
+	if l.Kind != kindSFT {
+		policy, err := t.agent(ctx, newAgent, AgentRequest{Name: l.name, Explore: true})
+		if err != nil {
+			return nil, err
+		}
+		lined.tested = []seated{{policy, l.to.tom}}
 	}
-	if err != nil {
-		return nil, err
+	for _, teacher := range l.demos.teachers {
+		agent, err := t.seat(ctx, newAgent, teacher, "")
+		if err != nil {
+			return nil, err
+		}
+		lined.tested = append(lined.tested, seated{agent, teacher.tom}) // it plays as it always does
 	}
 	opponents, err := t.seatAll(ctx, newAgent, l.opponents, l.dirAt(l.state.Kept))
 	if err != nil {
 		return nil, err
 	}
 	// A plan meets its opponents in turn, and a heavy one's turns must not all come together.
-	seated.opponents = draw.Sample(draw.Rand(l.seed), opponents, len(opponents))
-	return seated, nil
+	lined.opponents = draw.Sample(draw.Rand(l.seed), opponents, len(opponents))
+	return lined, nil
 }
 
 // planBatch lists a step's jobs for the loop's lineup, which it seats if there is none.
@@ -98,15 +107,20 @@ func (t *training) planBatch(ctx context.Context, l *loop, step int) *batch {
 			continue
 		}
 		spec := t.spec(game, gym.Train, l.seed)
-		spec.Entrants, spec.Opponents, spec.Tom = plan.Solo(l.lineup.agent), l.lineup.opponents, foresight(l.lineup.tom)
-		spec.Group, spec.Terms, spec.Own = l.Group, t.terms, t.own
+		spec.Opponents, spec.Group, spec.Terms, spec.Own = l.lineup.opponents, l.Group, t.terms, t.own
 		spec.SkipBehavior, spec.SkipDiligence = false, true // the metrics count leaks
-		p, err := plan.New(spec)
-		if err != nil {
-			return &batch{err: err}
+		var plans []*plan.Plan
+		for _, tested := range l.lineup.tested {
+			spec.Entrants, spec.Tom = plan.Solo(tested.agent), foresight(tested.tom)
+			p, err := plan.New(spec)
+			if err != nil {
+				return &batch{err: err}
+			}
+			plans, b.assumedCost = append(plans, p), max(b.assumedCost, run.AssumedCost(p))
 		}
-		b.assumedCost = max(b.assumedCost, run.AssumedCost(p))
 		for range groups[game] {
+			// Seats and opponents come in turn, so teachers that did too would each meet only some of them.
+			p := plans[draw.Nth(draw.Seed(l.seed, game, "teacher"), len(plans), b.starts[game])]
 			b.jobs = slices.AppendSeq(b.jobs, p.GroupJobs(b.starts[game]))
 			b.starts[game]++
 		}

@@ -179,6 +179,26 @@ func TestTheDiplomatTeachesWithItsOwnTraces(t *testing.T) {
 	}
 }
 
+func TestEachTeacherHasItsShareAndMeetsEveryOpponentInBothSeats(t *testing.T) {
+	b := newBench(t, &fake{})
+	sft := func(teachers string) string {
+		return header + stageText("base", "sft", "teacher = "+teachers, `opponents = ["conceder", "micro"]`, `games = "dond"`, "steps = 1", "episodes = 200")
+	}
+	b.train(sft("{linear = 3, boulware = 1}"))
+	episodes, meetings := map[string]int{}, map[string]bool{}
+	for _, sample := range b.updates[0].Samples {
+		seats := sample.Episode.Seats
+		episodes[seats[sample.Seat].Agent]++
+		meetings[fmt.Sprint(seats[sample.Seat].Agent, sample.Seat, seats[1-sample.Seat].Agent)] = true
+	}
+	assert.Equal(t, map[string]int{"linear": 150, "boulware": 50}, episodes)
+	assert.Len(t, meetings, 8)
+
+	b.options.Resume = true
+	require.NoError(t, b.try(sft("{boulware = 2, linear = 6}")))
+	assert.ErrorContains(t, b.try(sft(`["linear", "boulware"]`)), "teacher")
+}
+
 func TestFineTuningOnATeacherOrAFile(t *testing.T) {
 	b := newBench(t, &fake{})
 	sft := func(name string, lines ...string) string {

@@ -48,9 +48,7 @@ func (c *curriculum) agentsIn(stages ...*stage) []gym.Agent {
 		if s.Kind != kindEval {
 			add(slices.Concat(c.evalOpponents, s.opponents)...)
 		}
-		if s.demos.teacher != nil {
-			add(*s.demos.teacher)
-		}
+		add(s.demos.teachers...)
 		for _, e := range s.comparison.entrants {
 			add(e.byGame[s.games[0]])
 		}

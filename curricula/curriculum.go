@@ -251,8 +251,5 @@ func (c *curriculum) everyPlayer(s *stage) []player {
 	for _, judge := range c.own.Judges() {
 		all = append(all, player{agent: judge})
 	}
-	if s.demos.teacher != nil {
-		all = append(all, *s.demos.teacher)
-	}
-	return all
+	return append(all, s.demos.teachers...)
 }

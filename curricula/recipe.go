@@ -105,7 +105,7 @@ type stageKeys struct {
 	EachGame      bool           `json:"each_game" for:"sft,ppo,grpo"`
 	Benchmark     bool           `json:"benchmark" for:"training"`
 
-	Teacher   string   `json:"teacher" for:"sft"`
+	Teacher   any      `json:"teacher" for:"sft"`
 	File      string   `json:"file" for:"sft"`
 	MinReward *float64 `json:"min_reward" for:"sft"`
 
@@ -265,7 +265,7 @@ func (s *stageKeys) fill(table map[string]any) (key string, err error) {
 		{"episodes", s.Episodes%s.Group != 0, partGroup},
 		{"group", given("group") && s.method() != GRPO, `is for method = "grpo"`},
 		{"critic_warmup", s.CriticWarmup > 0 && s.method() != PPO, "is for PPO: GRPO has no critic"},
-		{"teacher", s.Kind == kindSFT && s.Teacher == "" && s.File == "", noTeacher},
+		{"teacher", s.Kind == kindSFT && s.Teacher == nil && s.File == "", noTeacher},
 		{"opponents", s.File != "" && given("opponents"), "has no use with a file, whose episodes are already played"},
 		{"specialists", s.Kind == kindTransfer && s.Specialists == nil, "is missing: name a stage with each_game = true"},
 		{"teachers", s.Kind == kindDistill && s.Teachers == nil, "is missing: name a stage with each_game = true"},

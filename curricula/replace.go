@@ -131,7 +131,7 @@ func afterReplacing(stored, now map[string]string, replacements []runfolder.Repl
 				settings[key] = asJSON(r.New)
 			}
 		}
-		for _, key := range []string{"opponents", "evaluation.opponents"} {
+		for _, key := range []string{"opponents", "evaluation.opponents", "teacher"} {
 			var list []string
 			if json.Unmarshal([]byte(settings[key]), &list) != nil {
 				continue

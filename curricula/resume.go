@@ -66,8 +66,10 @@ func (c *curriculum) fingerprint(s *stage) map[string]string {
 	put("opponents", s.opponents.names())
 	put("order", s.ordering.identity)
 	put("the file's content", s.demos.identity)
-	if s.demos.teacher != nil {
-		put("teacher", s.demos.teacher.name())
+	if teachers := s.demos.teachers.names(); len(teachers) == 1 { // the fingerprint that it had before there could be several
+		put("teacher", teachers[0])
+	} else {
+		put("teacher", teachers)
 	}
 	for _, game := range s.games {
 		info := c.game(game).Info()

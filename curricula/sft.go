@@ -18,25 +18,32 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 )
 
-// demos are the demonstrations that fine-tuning imitates: a teacher that plays anew at each step, or the seats of a file.
+// demos are the demonstrations that fine-tuning imitates: teachers that play anew at each step, or the seats of a file.
 type demos struct {
-	teacher  *player
+	teachers pool
+	agent    string              // whose seats are taken from the file, if not those under test
 	seats    map[string][]Sample // by game, without their scenarios, which can be large once laid out
 	identity string              // of the file
 }
 
 func (c *curriculum) resolveDemos(s *stage) {
+	c.atStageKey(s, "teacher")
+	name, isName := s.Teacher.(string)
 	if s.File != "" {
+		s.demos.agent = name
+		abort.If(!isName && s.Teacher != nil, "with a file it must be one name, that of the agent whose seats to imitate")
 		c.atStageKey(s, "file")
 		abort.On(c.resolveFile(s))
 		return
 	}
-	c.atStageKey(s, "teacher")
-	players := c.players(s.Teacher)
-	abort.If(len(players) > 1, "%s stands for several agents: choose one of %s", s.Teacher, strings.Join(pool(players).names(), ", "))
-	abort.If(isMoving(players[0]), "%w", errMoving)
-	s.demos.teacher = &players[0]
-	c.checkCanPlay(players[0], s.games)
+	s.demos.teachers = inLowestTerms(c.pool(s.Teacher), player.name)
+	// A stage with a checkpoint for each game is easily named by mistake, and all of them would teach every game.
+	abort.If(isName && len(s.demos.teachers) > 1, `%s stands for several agents: choose one of %s, or write ["%[1]s"] to imitate them all`,
+		name, strings.Join(s.demos.teachers.names(), ", "))
+	for _, teacher := range s.demos.teachers {
+		abort.If(isMoving(teacher), "%w", errMoving)
+		c.checkCanPlay(teacher, s.games)
+	}
 }
 
 // resolveFile takes the seats under test, or those of the stage's teacher if it names one.
@@ -84,7 +91,7 @@ func (c *curriculum) resolveFile(s *stage) error {
 	}
 	s.games = slices.DeleteFunc(slices.Clone(s.games), lacks)
 	digest, err := runfolder.Digest(path)
-	s.demos.identity = fmt.Sprintf("%s, seats %q, less %d %s", digest, names.Fold(s.Teacher), leftOut[onHeldOut], onHeldOut)
+	s.demos.identity = fmt.Sprintf("%s, seats %q, less %d %s", digest, names.Fold(s.demos.agent), leftOut[onHeldOut], onHeldOut)
 	return err
 }
 
@@ -117,7 +124,7 @@ func (s *stage) demosIn(e *gym.Episode, scenario gym.Scenario) (seats []Sample, 
 		return nil, "played by other rules"
 	}
 	for i, seat := range e.Seats {
-		if s.Teacher == "" && seat.Trainee || s.Teacher != "" && names.Fold(seat.Agent) == names.Fold(s.Teacher) {
+		if agent := s.demos.agent; agent == "" && seat.Trainee || agent != "" && names.Fold(seat.Agent) == names.Fold(agent) {
 			seats = append(seats, Sample{Episode: e, Seat: i})
 		}
 	}

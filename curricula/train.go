@@ -216,8 +216,8 @@ func (c *curriculum) program() agents.Program {
 		program.UnderTest = append(program.UnderTest, c.team)
 	}
 	for _, s := range c.stages {
-		if s.demos.teacher != nil {
-			program.UnderTest = append(program.UnderTest, s.demos.teacher.agent)
+		for _, teacher := range s.demos.teachers {
+			program.UnderTest = append(program.UnderTest, teacher.agent)
 		}
 		for _, e := range s.comparison.entrants {
 			program.UnderTest = append(program.UnderTest, e.byGame[s.games[0]].agent)
