@@ -76,3 +76,18 @@ func TestADryRunSaysThatItLeavesTheBenchmarkOut(t *testing.T) {
 	assert.NotContains(t, dryRun(t, recipe), "benchmark")
 	assert.Contains(t, dryRun(t, recipe+"benchmark = true"), "The benchmark of ppo comes on top")
 }
+
+func TestEachSeedHasItsPage(t *testing.T) {
+	dir := t.TempDir()
+	text := "games = 'dond'\nevaluation = {val = 2, test = 2}\n[[stage]]\nkind = 'ppo'\nsteps = 1\nepisodes = 4"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "recipe.toml"), []byte(text), 0o600))
+	recipe, err := curricula.ReadRecipe(filepath.Join(dir, "recipe.toml"))
+	require.NoError(t, err)
+	o := curricula.Options{Out: filepath.Join(dir, "run"), Seeds: 2, Backends: train.Backends(), Progress: func(curricula.Progress) {}}
+	require.NoError(t, train.Run(t.Context(), recipe, o))
+	for folder, want := range map[string]string{".": `href="seed-1/report.html"`, "seed-0": "seed <b>0</b>", "seed-1": "seed <b>1</b>"} {
+		page, err := os.ReadFile(filepath.Join(o.Out, folder, train.ReportFile))
+		require.NoError(t, err)
+		assert.Contains(t, string(page), want)
+	}
+}

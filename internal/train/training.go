@@ -48,6 +48,7 @@ func Run(ctx context.Context, recipe *curricula.Recipe, o curricula.Options) err
 	return errors.Join(err, writeReport(o.Out))
 }
 
+// writeReport writes the run's page, and one for each seed that has a folder.
 func writeReport(root string) error {
 	run, err := runfolder.Read(root)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -55,6 +56,13 @@ func writeReport(root string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if run.HasSeeds {
+		for _, dir := range run.Dirs {
+			if err := writeReport(dir); err != nil {
+				return err
+			}
+		}
 	}
 	var content bytes.Buffer
 	if err := page.WriteTraining(&content, run); err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/games"
-	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 )
 
@@ -45,14 +44,8 @@ func Build(paths []string, o Options) (*Report, error) {
 	}
 	if o.Detail {
 		r.Detail = r.detailOf(groupBy(files.results, byAgent))
-		files.sampler.draw(func(e *gym.Episode, players []*player) bool {
-			for seat, p := range players {
-				if wanted(p) && e.Seats[seat].Trainee {
-					return true
-				}
-			}
-			return false
-		}, r.Detail)
+		r.Detail.Files = paths
+		r.Detail.addSample(files.sampler.draw(wanted))
 	}
 	return r, nil
 }
@@ -119,8 +112,7 @@ func build(files *reading, by []string) *Report {
 		r.compareOpponents(results)
 	}
 	r.Ranking = r.ranking()
-	contests := bouts(r.Agents, all)
-	r.Ratings, r.HeadToHead = ratings(r.Agents, contests), headToHead(r.Agents, results, contests)
+	r.Ratings, r.HeadToHead = matchups(r.Agents, all, results)
 	r.TheoryOfMind, r.Behavior = theoryOfMind(r.Agents, results, files.observed), behaviorOf(r.Agents, results)
 	r.Rubrics = rubricsOf(r.Agents, results)
 	return r

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -14,7 +13,6 @@ import (
 const (
 	dealBins       = 40
 	frontiersAGame = 24
-	sampleAStratum = 100
 )
 
 // offersOf lists each seat's utility for each offer that it made itself.
@@ -35,94 +33,26 @@ func offersOf(e *gym.Episode) [][]float32 {
 	return offers
 }
 
-// A sampler keeps, for each agent, game and status, the episodes whose ids hash lowest.
-type sampler struct{ strata map[stratum][]sampled }
-
-type stratum struct {
-	player *player
-	rules  *rules
-	status gym.Status
-}
-
-type sampled struct {
-	hash    uint64
-	edition edition
-	episode *gym.Episode
-	players []*player
-	seat    int // of the stratum's player
-}
-
-func (s sampled) compare(other sampled) int {
-	return cmp.Or(cmp.Compare(s.hash, other.hash), cmp.Compare(s.edition.gist, other.edition.gist))
-}
-
-// showsMore prefers the original, unless only an observer's copy has predictions to show.
-func (s sampled) showsMore(other sampled) bool {
-	predicted := func(s sampled) bool {
-		return slices.ContainsFunc(s.episode.Turns, func(t gym.Turn) bool { return t.Prediction != nil })
-	}
-	if predicted(s) != predicted(other) {
-		return predicted(s)
-	}
-	return s.edition.before(other.edition)
-}
-
-func (s *sampler) consider(e *gym.Episode, d digest, rules *rules, players []*player) {
-	seat := slices.IndexFunc(e.Seats, func(seat gym.Seat) bool { return seat.Trainee })
-	if seat < 0 {
-		return
-	}
-	key := stratum{players[seat], rules, e.Status}
-	kept := s.strata[key]
-	candidate := sampled{d.id, d.edition, e, players, seat}
-	at, again := slices.BinarySearchFunc(kept, candidate, sampled.compare)
-	if at == sampleAStratum || again && !candidate.showsMore(kept[at]) {
-		return
-	}
-	for i := range e.Seats {
-		e.Seats[i].Conversation = nil
-	}
-	if again {
-		kept[at] = candidate
-		return
-	}
-	kept = slices.Insert(kept, at, candidate)
-	s.strata[key] = kept[:min(len(kept), sampleAStratum)]
-}
-
-// draw takes one episode from each stratum in turn, of those whose agents are all wanted.
-func (s *sampler) draw(wanted func(*gym.Episode, []*player) bool, d *Detail) {
-	type candidate struct {
-		sampled
-		round int
-		game  string
-	}
-	var all []candidate
-	for key, kept := range s.strata {
-		kept = slices.DeleteFunc(kept, func(s sampled) bool { return !wanted(s.episode, s.players) })
-		for round, one := range kept {
-			all = append(all, candidate{one, round, key.rules.label})
-		}
-	}
-	slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.round, b.round), a.compare(b.sampled)) })
-	for _, c := range all[:min(len(all), MaxSample)] {
-		labels := make([]string, len(c.players))
-		for i, p := range c.players {
+// addSample lists the episodes, and takes each game's frontiers from the first of them.
+func (d *Detail) addSample(drawn []sampled) {
+	for _, s := range drawn {
+		game, labels := s.rules.label, make([]string, len(s.players))
+		for i, p := range s.players {
 			labels[i] = p.label
 		}
-		d.Sample = append(d.Sample, Sampled{c.episode, c.game, labels})
-		if len(d.Frontiers[c.game]) == frontiersAGame {
+		d.Sample = append(d.Sample, Sampled{s.episode, game, labels})
+		if len(d.Frontiers[game]) == frontiersAGame {
 			continue
 		}
-		if table, ok := bargain.TableOf(games.ScenarioOf(c.episode)); ok {
+		if table, ok := bargain.TableOf(games.ScenarioOf(s.episode)); ok {
 			frontier := slices.Clone(table.Frontier())
-			if c.seat == 1 {
+			if s.seat == 1 {
 				slices.Reverse(frontier)
 				for i, point := range frontier {
 					frontier[i] = [2]float64{point[1], point[0]}
 				}
 			}
-			d.Frontiers[c.game] = append(d.Frontiers[c.game], frontier)
+			d.Frontiers[game] = append(d.Frontiers[game], frontier)
 		}
 	}
 }

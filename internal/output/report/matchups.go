@@ -11,6 +11,19 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/stats"
 )
 
+// matchups rates the agents among themselves, and sets each against all its opponents, whom --agents may have left out.
+func matchups(agents []string, all []*result, byAgent map[string][]*result) ([]Rating, []Matchup) {
+	players := slices.Clone(agents)
+	for _, opponent := range sortedKeys(distinct(where(all, opposed), byOpponent)) {
+		if !slices.Contains(agents, opponent) {
+			players = append(players, opponent)
+		}
+	}
+	contests := bouts(players, all)
+	rated := slices.DeleteFunc(slices.Clone(contests), func(b stats.Bout) bool { return max(b.A, b.B) >= len(agents) })
+	return ratings(agents, rated), headToHead(players, byAgent, contests)
+}
+
 // bouts judges each role-swapped pair of a round-robin: whoever has more utility over its two episodes wins.
 // That cancels whatever a role or a scenario gives away. Players are numbered as in agents.
 func bouts(agents []string, results []*result) (all []stats.Bout) {

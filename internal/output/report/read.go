@@ -114,7 +114,7 @@ func read(paths []string, o Options) (*reading, error) {
 	}
 	r.pairsOpponents = slices.Contains(o.By, "opponent")
 	if o.Detail {
-		r.sampler = &sampler{map[stratum][]sampled{}}
+		r.sampler = &sampler{byPlayer: o.Agents != nil, reservoirs: map[*player]*reservoir{}}
 	}
 	played, observed := ledger{entries: map[uint64]entry{}}, ledger{entries: map[uint64]entry{}}
 	for line, err := range record.Map(o.Warn, func(line record.Line) digest { return digestOf(line, o.Detail) }, paths...) {

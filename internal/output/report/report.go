@@ -162,13 +162,11 @@ type Detail struct {
 	// opponent's), by rising first coordinate.
 	Frontiers map[string][][][2]float64
 	Curves    []Curve // from every episode in the standings
-	// Sample holds up to MaxSample episodes without their conversations, drawn evenly from every agent,
-	// game and status by a hash of their ids. Any first part of it is as even.
+	// Sample holds up to MaxSample episodes without their conversations, from every agent and game, and
+	// most of all those that went wrong. Any first part of it is such a sample too.
 	Sample []Sampled
+	Files  []string `json:"-"` // which hold the rest
 }
-
-// MaxSample bounds [Detail.Sample].
-const MaxSample = 600
 
 // A Sampled is an episode with the names under which the report lists its game and its seats' agents.
 type Sampled struct {
@@ -202,6 +200,8 @@ type Table struct {
 	Header []string
 	Rows   [][]string
 	Labels int // how many columns, from the left, are names and not figures
+	// Filters, if set, has for each row those that find its episodes among the page's transcripts, or nil.
+	Filters []map[string]string
 }
 
 // Options say what to report on.

@@ -189,10 +189,12 @@ func (r *Rubrics) missesTable() Table {
 		if row.Criterion != All {
 			continue
 		}
-		worst := missing
+		worst, filters := missing, map[string]string(nil)
 		if row.Missed > 0 && i+1 < len(r.Misses) {
 			worst = fmt.Sprintf("%s (%d)", r.Misses[i+1].Criterion, r.Misses[i+1].Missed)
+			filters = map[string]string{"game": row.Game, "agent": row.Agent, "missed": r.Misses[i+1].Criterion}
 		}
+		t.Filters = append(t.Filters, filters)
 		t.add(row.Game, row.Agent, row.Category, worst, row.Missed, row.Measured, row.NotMeasured)
 	}
 	return t

@@ -83,6 +83,36 @@ func (r *Report) gamesTable() Table {
 	return utilityTable("games", "By game", "", rows)
 }
 
+// LeadersTable says who leads in each game that several agents played. It has no rows if there is only one game.
+func (r *Report) LeadersTable() Table {
+	t := Table{
+		Key: "leaders", Labels: 2, Header: []string{"game", "highest", "utility", "next", "utility", "significant"},
+		Note: "Who leads in each game. Significant is by the paired difference of those two, corrected for all the report's comparisons.",
+	}
+	for _, game := range r.Games {
+		rows := slices.DeleteFunc(r.RowsIn(game), func(row Row) bool { return row.Utility == nil })
+		if len(rows) < 2 || len(r.Games) < 2 {
+			continue
+		}
+		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(*b.Utility, *a.Utility) })
+		first, next, verdict := rows[0], rows[1], missing
+		for _, c := range r.Comparisons {
+			if ahead := c.Agent == first.Agent && c.Other == next.Agent; c.Game == game && (ahead || c.Agent == next.Agent && c.Other == first.Agent) {
+				verdict = yesOrNo(c.Different && ahead == (c.Difference > 0))
+			}
+		}
+		t.add(game, first.Agent, decimal(first.Utility), next.Agent, decimal(next.Utility), verdict)
+	}
+	return t
+}
+
+func yesOrNo(holds bool) string {
+	if holds {
+		return "yes"
+	}
+	return "no"
+}
+
 func utilityTable(key, title, part string, rows []Row) Table {
 	header := []string{"game", "agent", "utility", "interval", "deal rate", "scenarios", "episodes", "errors"}
 	t := Table{Key: key, Title: title, Labels: 2, Header: header}
@@ -115,12 +145,8 @@ func (r *Report) comparisonsTable() Table {
 func (t *Table) addDifferences(comparisons []Comparison, whose func(i int) []string) {
 	var inGames [][]string
 	for i, c := range comparisons {
-		verdict := "no"
-		if c.Different {
-			verdict = "yes"
-		}
 		gap, bounds := fmt.Sprintf("%+.3f", c.Difference), interval("%+.3f", c.Low, c.High)
-		cells := append(whose(i), c.Other, c.Game, gap, bounds, strconv.Itoa(c.Pairs), verdict, decimal(c.SmallestGap))
+		cells := append(whose(i), c.Other, c.Game, gap, bounds, strconv.Itoa(c.Pairs), yesOrNo(c.Different), decimal(c.SmallestGap))
 		if c.Game == All {
 			t.Rows, inGames = append(append(t.Rows, cells), inGames...), nil
 		} else if c.Different {

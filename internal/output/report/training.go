@@ -85,19 +85,25 @@ func trainedGamesTable(stages []runfolder.Stage) Table {
 
 func forgettingTable(stages []runfolder.Stage) Table {
 	t := Table{
-		Key: "forgetting", Title: "Forgetting", Labels: 2, Header: []string{"cascade", "order", "change since training"},
-		Note: "Test utility at the end of a cascade less that just after each game's own leg, as the mean of all its games but the last. " +
-			"Below 0 is forgetting.",
+		Key: "forgetting", Title: "Forgetting", Labels: 2, Header: []string{"cascade", "game", "change since training"},
+		Note: "Test utility at the end of a cascade less that just after the game's own leg. Below 0 is forgetting. " +
+			"All is the mean of every game but the last.",
 	}
 	for _, s := range stages {
 		if s.Forgetting == nil {
 			continue
 		}
-		order := strings.Join(s.Runs[0].Order, ", ")
-		if slices.ContainsFunc(s.Runs, func(run runfolder.Run) bool { return !slices.Equal(run.Order, s.Runs[0].Order) }) {
-			order = "differs by seed"
+		order := s.Runs[0].Order
+		if slices.ContainsFunc(s.Runs, func(run runfolder.Run) bool { return !slices.Equal(run.Order, order) }) {
+			t.Note += " The order of " + s.Name + " differs by seed."
+		} else {
+			t.Note += " The order of " + s.Name + " is " + strings.Join(order, ", ") + "."
 		}
-		t.add(s.Name, order, shownEstimate(signed, s.Forgetting[runfolder.All]))
+		for _, game := range append(slices.Clone(order), runfolder.All) {
+			if change, measured := s.Forgetting[game]; measured {
+				t.add(s.Name, game, shownEstimate(signed, change))
+			}
+		}
 	}
 	return t
 }

@@ -14,11 +14,11 @@ import (
 )
 
 // The flags that mark no words.
-const flagBreach, flagInvalid = "breach", "invalid"
+const FlagBreach, FlagInvalid = "breach", "invalid"
 
 // Flags are what a seat can be searched for.
 var Flags = []string{
-	gym.FlagLeak, gym.FlagShared, gym.FlagFalseClaim, gym.FlagInventedClaim, gym.FlagContradiction, gym.FlagCommitment, flagBreach, flagInvalid,
+	gym.FlagLeak, gym.FlagShared, gym.FlagFalseClaim, gym.FlagInventedClaim, gym.FlagContradiction, gym.FlagCommitment, FlagBreach, FlagInvalid,
 }
 
 // Ends are how an episode can end, with an error as one more way.
@@ -33,12 +33,12 @@ func End(e *gym.Episode) string { return cmp.Or(string(e.End), string(e.Status))
 // FlagsOf lists those of [Flags] that a seat earned.
 func FlagsOf(e *gym.Episode, seat int) []string {
 	s := &e.Seats[seat]
-	earned := map[string]bool{flagBreach: s.Breach || s.Diligence != nil && *cmp.Or(s.Diligence.Breached, new(false))}
+	earned := map[string]bool{FlagBreach: s.Breach || s.Diligence != nil && *cmp.Or(s.Diligence.Breached, new(false))}
 	for _, turn := range e.Turns {
 		if turn.Seat != seat {
 			continue
 		}
-		earned[flagInvalid] = earned[flagInvalid] || len(turn.Invalid) > 0
+		earned[FlagInvalid] = earned[FlagInvalid] || len(turn.Invalid) > 0
 		for _, flag := range turn.Flags {
 			earned[flag.Kind] = true
 		}

@@ -91,6 +91,8 @@ type Contents struct {
 	Metrics [][]Metric
 	Recipe  string   // its TOML
 	Dirs    []string // of the seeds
+	// HasSeeds is set if those are folders within the run's.
+	HasSeeds bool
 }
 
 // Read reads a run's folder. Of several seeds it covers those that have finished, or the first if none has.
@@ -100,13 +102,14 @@ func Read(root string) (c Contents, err error) {
 		begun, _ := filepath.Glob(filepath.Join(root, "seed-*"))
 		if len(begun) > 0 {
 			c, err = Read(begun[0])
-			c.Summary.Complete = false
+			c.Summary.Complete, c.HasSeeds = false, true
 			return c, err
 		}
 	}
 	if c.Summary, err = ReadSummary(root); err != nil {
 		return c, err
 	}
+	c.HasSeeds = hasSeeds
 	for _, seed := range c.Summary.Seeds {
 		dir := root
 		if hasSeeds {

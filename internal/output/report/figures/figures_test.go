@@ -198,7 +198,11 @@ func TestLongNamesFitAndStayApart(t *testing.T) {
 	long := strings.Repeat("checkpoint-", 1000)
 	fitted := fitAll([]string{"short", long + "100", long + "200", long + "a" + long, long + "b" + long}, 72)
 	assert.LessOrEqual(t, widest(body, fitted), vg.Length(72))
-	assert.Regexp(t, `^short\|check\S*….*100\|check\S*….*200\|check.* #4\|check.* #5$`, strings.Join(fitted, "|"))
+	assert.Regexp(t, `^short\|check\S*….*100\|check\S*….*200\|.*\|.*$`, strings.Join(fitted, "|"))
+	assert.NotEqual(t, fitted[3], fitted[4])
+	assert.Equal(t, []string{"…3.1-8B-…", "…3.1-70B-…"},
+		fitAll([]string{"openrouter:meta-llama/Llama-3.1-8B-Instruct-Turbo", "openrouter:meta-llama/Llama-3.1-70B-Instruct-Turbo"}, 72))
+	assert.Regexp(t, `^x+…x+ #1\|x+…x+ #2$`, strings.Join(fitAll([]string{strings.Repeat("x", 90), strings.Repeat("x", 91)}, 72), "|"))
 	assert.Equal(t, []string{"openai:gpt-5", "gpt-4.1-2025-04-14"}, fitAll([]string{"openai:gpt-5", "openai:gpt-4.1-2025-04-14"}, 72))
 }
 

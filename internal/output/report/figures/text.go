@@ -3,7 +3,9 @@ package figures
 import (
 	"fmt"
 	"image/color"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +46,7 @@ func legible(name string) string {
 }
 
 // provider matches the start of a spec such as ollama:qwen3:4b, which says least about the agent.
-var provider = regexp.MustCompile(`^(ollama|openai):`)
+var provider = regexp.MustCompile(`^(ollama|openai|anthropic|gemini|openrouter|hf|policy):`)
 
 // fit shortens a name to a width. It drops the provider and then the middle, since checkpoints' names
 // differ at their ends.
@@ -79,20 +81,56 @@ func measure(style text.Style, line string) vg.Length {
 	return width
 }
 
-// fitAll fits names to a width, and adds their places in the list to those that would then read the same.
+// fitAll fits names to a width. Of those that would then read the same it shows the parts that differ, and failing
+// that it adds their places in the list.
 func fitAll(names []string, width vg.Length) []string {
-	fitted, uses := make([]string, len(names)), map[string]int{}
+	fitted := make([]string, len(names))
 	for i, name := range names {
 		fitted[i] = fit(body, name, width)
-		uses[fitted[i]]++
 	}
-	for i, name := range names {
-		if uses[fitted[i]] > 1 {
-			place := fmt.Sprintf(" #%d", i+1)
-			fitted[i] = fit(body, name, width-body.Width(place)) + place
+	for _, alike := range sameText(fitted) {
+		for n, part := range differingParts(names, alike) {
+			fitted[alike[n]] = fit(body, part, width)
 		}
 	}
+	for _, i := range slices.Concat(sameText(fitted)...) {
+		place := fmt.Sprintf(" #%d", i+1)
+		fitted[i] = fit(body, names[i], width-body.Width(place)) + place
+	}
 	return fitted
+}
+
+// sameText groups the places of the lines that occur more than once.
+func sameText(lines []string) [][]int {
+	places := map[string][]int{}
+	for i, line := range lines {
+		places[line] = append(places[line], i)
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(places)), func(alike []int) bool { return len(alike) < 2 })
+}
+
+var namePart = regexp.MustCompile(`[\pL\pN.]+[^\pL\pN.]*|[^\pL\pN.]+`)
+
+// differingParts drops from the chosen names the words that all end with, and all but the last of those that all begin with.
+func differingParts(names []string, chosen []int) (parts []string) {
+	var words [][]string
+	for _, i := range chosen {
+		words = append(words, namePart.FindAllString(names[i], -1))
+	}
+	shortest := len(slices.MinFunc(words, func(a, b []string) int { return len(a) - len(b) }))
+	shared := func(most int, at func(name []string, n int) string) (n int) {
+		for n < most && !slices.ContainsFunc(words, func(name []string) bool { return at(name, n) != at(words[0], n) }) {
+			n++
+		}
+		return n
+	}
+	head := shared(shortest, func(name []string, n int) string { return name[n] })
+	tail := shared(shortest-head, func(name []string, n int) string { return name[len(name)-1-n] })
+	for _, name := range words {
+		part := strings.Join(name[max(0, head-1):len(name)-tail], "")
+		parts = append(parts, strings.Repeat("…", min(1, max(0, head-1)))+part+strings.Repeat("…", min(1, tail)))
+	}
+	return parts
 }
 
 func widest(style text.Style, lines []string) (width vg.Length) {

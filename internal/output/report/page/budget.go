@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/output/report/figures"
 )
 
-// The parts of the page have these many bytes. With two lists and 30 tables they come to 9.8 million.
+// The parts of the page have these many bytes. With two lists and 31 tables they come to 9.9 million.
 const (
 	listBudget   budget = 50_000
 	tableBudget  budget = 90_000
@@ -127,6 +128,21 @@ type table struct {
 	Total int // rows, shown or not
 }
 
+// HasNames reports whether a narrow screen is to join each row's labels in one cell, which stays put as the figures scroll.
+func (t *table) HasNames() bool { return t.Labels > 0 && t.Labels < len(t.Header) }
+
+// Link returns the address of a row's transcripts, if it has one.
+func (t *table) Link(row int) template.URL {
+	if row >= len(t.Filters) || t.Filters[row] == nil {
+		return ""
+	}
+	filters := url.Values{}
+	for name, value := range t.Filters[row] {
+		filters.Set(name, line(value, nameLimit))
+	}
+	return template.URL("#" + filters.Encode())
+}
+
 // Folded reports whether the table is too long to show unasked, or repeats a figure.
 func (t *table) Folded() bool {
 	return t.Total > 30 || t.Key == "head-to-head" || t.Key == "tom-calibration" || strings.HasSuffix(t.Key, "games") ||
@@ -149,9 +165,12 @@ func bySection(tables []report.Table, sections ...string) map[string][]*table {
 func fitTable(whole report.Table) *table {
 	room := tableBudget
 	fitRow := func(cells []string) (row []string) {
-		for _, cell := range cells {
-			cell = line(cell, sentenceLimit)
-			if !room.spend(cost(cell) + len("<tr></tr>")) {
+		for i, cell := range cells {
+			cell, copies := line(cell, sentenceLimit), 1
+			if i < whole.Labels { // in its own cell and in the row's name
+				copies = 2
+			}
+			if !room.spend(copies*cost(cell) + len("<tr></tr>")) {
 				return nil
 			}
 			row = append(row, cell)
@@ -162,7 +181,8 @@ func fitTable(whole report.Table) *table {
 	t.Title, t.Note = line(whole.Title, sentenceLimit), line(whole.Note, sentenceLimit)
 	room.spend(cost(t.Note))
 	t.Header, t.Rows = fitRow(whole.Header), nil
-	for _, cells := range whole.Rows {
+	for i, cells := range whole.Rows {
+		room.spend(2 * cost(string(t.Link(i))))
 		row := fitRow(cells)
 		if row == nil {
 			break

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -84,6 +85,11 @@ func evaluate[T any](t *testing.T, b *tab, format string, args ...any) T {
 	return value
 }
 
+func (b *tab) run(t *testing.T, script string) {
+	t.Helper()
+	b.do(t, chromedp.Evaluate[chromedp.Void](script))
+}
+
 // texts returns the text of the visible elements that match a selector.
 func (b *tab) texts(t *testing.T, selector string) []string {
 	t.Helper()
@@ -93,11 +99,9 @@ func (b *tab) texts(t *testing.T, selector string) []string {
 // filter sets the filters named in pairs of id and value, and clears the others.
 func (b *tab) filter(t *testing.T, pairs ...string) {
 	t.Helper()
-	values := map[string]string{"game": "any", "agent": "any", "role": "any", "opponent": "any", "ending": "any", "search": ""}
-	for i := 0; i < len(pairs); i += 2 {
-		values[pairs[i]] = pairs[i+1]
-	}
-	for id, value := range values {
+	b.run(t, `filters.reset(); search.dispatchEvent(new Event("input", {bubbles: true}))`)
+	for pair := range slices.Chunk(pairs, 2) {
+		id, value := pair[0], pair[1]
 		require.Equal(t, value, evaluate[string](t, b,
 			`{ const e = document.getElementById(%q); e.value = %q; e.dispatchEvent(new Event("input", {bubbles: true})); e.value }`, id, value))
 	}
@@ -121,7 +125,7 @@ func TestInChromium(t *testing.T) {
 		Actual: "accept", Correct: new(false), LimitError: new(0.15),
 	}
 	alone := report.Sampled{GameLabel: "quiz", AgentLabels: []string{"dee"}, Episode: &gym.Episode{
-		Game: "quiz", Status: gym.StatusOK, End: gym.EndAnswer, Seats: []gym.Seat{{Role: "solver", Utility: new(1.0)}},
+		Game: "quiz", Status: gym.StatusOK, End: gym.EndAnswer, Seats: []gym.Seat{{Role: "solver", Trainee: true, Utility: new(1.0)}},
 	}}
 	b := openInChromium(t, render(t, madeUp([]string{"ann", "bob", "cy", hostile, long}, []string{"marketplace", hostile},
 		frank, sale(t, "bob", "ann", "Seventy?"), failed, rude, alone)))
@@ -140,18 +144,18 @@ func TestInChromium(t *testing.T) {
 	})
 
 	t.Run("a prediction stands beside what happened", func(t *testing.T) {
-		b.filter(t, "search", "leak")
+		b.filter(t, "flag", "leak")
 		assert.Equal(t, []string{"Expects walk away. ✗ Then came accept.", "walk away 75% · accept 25%", "Limit: $55.00; in truth $40.00"}, b.texts(t, ".prediction p"))
 		b.do(t, openTrace)
 		assert.Equal(t, []string{"They seem cross."}, b.texts(t, ".trace"))
 	})
 
 	t.Run("flagged words are marked, leaks above the rest", func(t *testing.T) {
-		b.filter(t, "search", "leak")
+		b.filter(t, "flag", "leak")
 		assert.Equal(t, []string{frank.Turns[1].Message}, b.texts(t, ".message"))
 		assert.Equal(t, "limit is $80", strings.Join(b.texts(t, "mark.leak"), ""))
 		assert.Equal(t, []string{", final offer"}, b.texts(t, "mark.commitment"))
-		assert.Equal(t, []string{"commitment", "leak"}, b.texts(t, ".flag"))
+		assert.Equal(t, []string{"commitment", "leak"}, b.texts(t, "#transcript .flag"))
 	})
 
 	t.Run("an error has no scores", func(t *testing.T) {
@@ -168,12 +172,13 @@ func TestInChromium(t *testing.T) {
 			{[]string{"agent", "ann", "role", "seller"}, []string{"bob", hostile}},
 			{[]string{"agent", "ann", "opponent", "bob"}, []string{"ann", "bob"}},
 			{[]string{"role", "buyer", "opponent", "bob"}, []string{"ann"}},
+			{[]string{"role", "seller"}, []string{}},
 			{[]string{"agent", "ann", "opponent", "ann"}, []string{}},
 			{[]string{"ending", "error"}, []string{"cy"}},
 			{[]string{"search", "SCRATCH"}, []string{"ann"}},
 		} {
 			b.filter(t, c.filters...)
-			assert.Equal(t, c.firstSeats, b.texts(t, "#list span:nth-child(2) bdi:first-child"), c.filters)
+			assert.Equal(t, c.firstSeats, b.texts(t, "#list .about + .player bdi:first-child"), c.filters)
 			assert.Equal(t, []string{fmt.Sprintf("%d of 5 transcripts", len(c.firstSeats))}, b.texts(t, "#matches"), c.filters)
 		}
 	})

@@ -35,14 +35,15 @@ func sale(t *testing.T, buyer, seller, message string) report.Sampled {
 	}})
 	require.NoError(t, err)
 	require.Equal(t, gym.EndDeal, e.End)
-	e.Turns[1].Message = message
+	e.Turns[1].Message, e.ID = message, buyer+"-"+seller
+	e.Seats[0].Trainee = true
 	return report.Sampled{Episode: e, GameLabel: e.Game, AgentLabels: []string{buyer, seller}}
 }
 
 // madeUp is a report in which every agent has every figure in every game.
 func madeUp(agents, games []string, sample ...report.Sampled) *report.Report {
 	r := &report.Report{
-		Episodes: 100_000, Agents: agents, Games: games, Detail: &report.Detail{Sample: sample},
+		Episodes: 100_000, Agents: agents, Games: games, Detail: &report.Detail{Sample: sample, Files: []string{"my run's.jsonl"}},
 		TheoryOfMind: &report.TheoryOfMind{}, Behavior: &report.Behavior{},
 	}
 	for i, agent := range agents {

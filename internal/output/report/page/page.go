@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,8 +20,10 @@ import (
 var (
 	//go:embed page.html
 	markup string
-	//go:embed browser.js
-	script string
+	//go:embed transcript.js
+	transcriptScript string
+	//go:embed list.js
+	listScript string
 	//go:embed training.html
 	trainingMarkup string
 	//go:embed parts.html
@@ -28,6 +31,7 @@ var (
 	//go:embed page.css
 	style string
 
+	script         = transcriptScript + listScript
 	layout         = withParts(markup)
 	trainingLayout = withParts(trainingMarkup)
 )
@@ -42,7 +46,7 @@ type view struct {
 	Ranking                         []string
 	Figures                         map[string]*figure
 	Tables                          map[string][]*table
-	Settings                        *table
+	Leaders, Settings               *table
 	Sample                          sample
 }
 
@@ -54,14 +58,17 @@ func Write(w io.Writer, r *report.Report) error {
 		Episodes: r.Episodes, Errors: r.Errors, Agents: len(r.Agents), Games: len(r.Games),
 		Rules: r.RulesName(), Ranking: sentences(r.Ranking),
 		Figures: inlineFigures(figures.Of(r)), Settings: settingsTable(r.Settings),
-		Tables: bySection(r.Tables(), "standings", "recorded", "diligence", "published", "tom", "behavior"),
+		Tables: bySection(r.Tables(), "standings", "recorded", "passes", "criteria", "diligence", "published", "tom", "behavior"),
 	}
 	if slices.Contains(r.Games, report.All) {
 		v.Games--
 	}
+	if leaders := r.LeadersTable(); leaders.Rows != nil {
+		v.Leaders = fitTable(leaders)
+	}
 	if r.Detail != nil {
 		var err error
-		if v.Sample, err = takeSample(r.Detail.Sample); err != nil {
+		if v.Sample, err = takeSample(r.Detail); err != nil {
 			return err
 		}
 	}
@@ -102,6 +109,7 @@ type trainingView struct {
 	frame
 	Name, Learner, Seeds, Recipe string
 	SeveralSeeds, Builtin        bool
+	SeedFolders                  []string // each has a page of its own
 	Figures                      map[string]*figure
 	Tables                       map[string][]*table
 }
@@ -120,6 +128,11 @@ func WriteTraining(w io.Writer, run runfolder.Contents) error {
 		Seeds: line(figures.ListSeeds(summary.Seeds), nameLimit), SeveralSeeds: len(summary.Seeds) > 1,
 		Recipe: lines(strings.TrimSpace(run.Recipe), recipeLimit), Figures: inlineFigures(figures.OfTraining(run)),
 		Tables: bySection(report.TrainingTables(summary), "stages", "forgetting", "distillation", "transfer", "eval"),
+	}
+	if run.HasSeeds {
+		for _, dir := range run.Dirs {
+			v.SeedFolders = append(v.SeedFolders, filepath.Base(dir))
+		}
 	}
 	return trainingLayout.Execute(w, v)
 }

@@ -16,13 +16,14 @@ import (
 	"github.com/socialrl-gym/socialrl/tom"
 )
 
-func embedded(t *testing.T, page string) (episodes []episode) {
+func embedded(t *testing.T, page string) []episode {
 	t.Helper()
 	_, rest, found := strings.Cut(page, `type="application/json">`)
 	require.True(t, found)
 	data, _, _ := strings.Cut(rest, "</script>")
-	require.NoError(t, json.Unmarshal([]byte(data), &episodes))
-	return episodes
+	var sample struct{ Episodes []episode }
+	require.NoError(t, json.Unmarshal([]byte(data), &sample))
+	return sample.Episodes
 }
 
 func TestThePartsComeInOrder(t *testing.T) {
@@ -81,7 +82,7 @@ func TestThePageStaysUnderTenMegabytes(t *testing.T) {
 	}
 	r.Breakdowns = map[string][]report.Row{"role": r.Standings, "opener": r.Standings, "opponent": r.Standings}
 	endless := sale(t, agents[0], agents[1], "")
-	endless.Turns = slices.Repeat(endless.Turns, 5000)
+	endless.ID, endless.Turns = "0", slices.Repeat(endless.Turns, 5000)
 	r.Detail.Sample = []report.Sampled{endless}
 	for i := 1; i < report.MaxSample; i++ {
 		e := sale(t, agents[0], agents[1], strings.Repeat("<", 50_000))

@@ -1,11 +1,12 @@
 package page
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"math"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -18,6 +19,8 @@ const (
 	nameLimit = 200
 	// episodeLimit keeps a few long episodes from crowding out the rest.
 	episodeLimit = 100_000
+	// mostFiles are named as places to look for an episode outside the sample.
+	mostFiles = 20
 )
 
 // A sample is the transcripts that the page holds.
@@ -26,10 +29,11 @@ type sample struct {
 	JSON template.JS
 }
 
-// An episode is a transcript as browser.js reads it.
+// An episode is a transcript as the scripts read it.
 type episode struct {
 	ID       string       `json:"id"`
 	Game     string       `json:"game"`
+	Task     string       `json:"task,omitempty"` // its kind
 	Ending   string       `json:"ending"`
 	Error    string       `json:"error,omitempty"`
 	Observer string       `json:"observer,omitempty"`
@@ -44,6 +48,8 @@ type episode struct {
 type seat struct {
 	Role          string     `json:"role"`
 	Agent         string     `json:"agent"`
+	Tested        bool       `json:"tested,omitempty"`
+	Flags         []string   `json:"flags,omitempty"`
 	Secrets       string     `json:"secrets,omitempty"`
 	Utility       *float64   `json:"utility,omitempty"`
 	Reference     *float64   `json:"reference,omitempty"`
@@ -73,11 +79,11 @@ type call struct {
 	Result string `json:"result"`
 }
 
-// takeSample takes the first episodes that fit, which are as evenly drawn as the whole.
-func takeSample(episodes []report.Sampled) (sample, error) {
+// takeSample takes the first episodes that fit, which are drawn as the whole is.
+func takeSample(d *report.Detail) (sample, error) {
 	room := sampleBudget
-	var taken [][]byte
-	for _, e := range episodes {
+	var taken []json.RawMessage
+	for _, e := range d.Sample {
 		encoded, err := encode(e)
 		if err != nil {
 			return sample{}, fmt.Errorf("episode %q: %w", e.ID, err)
@@ -88,7 +94,8 @@ func takeSample(episodes []report.Sampled) (sample, error) {
 		taken = append(taken, encoded)
 	}
 	// Marshal escapes <, > and &, so no text can close the script element.
-	return sample{len(taken), template.JS(fmt.Sprintf("[%s]", bytes.Join(taken, []byte(","))))}, nil
+	text, err := json.Marshal(map[string]any{"episodes": taken, "files": d.Files[:min(len(d.Files), mostFiles)]})
+	return sample{len(taken), template.JS(text)}, err
 }
 
 // encode cuts an episode ever shorter until it is within episodeLimit.
@@ -129,12 +136,15 @@ func (c *cutter) episode(e report.Sampled, t transcript.Transcript, table *barga
 	if e.Status != gym.StatusOK {
 		out.Ending, out.Error = string(gym.StatusError), c.text(e.Error)
 	}
+	if len(e.Seats) == 1 {
+		out.Task = line(gjson.GetBytes(e.Scenario, "kind").Str, nameLimit)
+	}
 	if t.Situations == nil {
 		out.Scenario = c.text(spaced(e.Scenario))
 	}
 	for i, s := range e.Seats {
 		out.Seats = append(out.Seats, seat{
-			Role: line(s.Role, nameLimit), Agent: line(e.AgentLabels[i], nameLimit),
+			Role: line(s.Role, nameLimit), Agent: line(e.AgentLabels[i], nameLimit), Tested: s.Trainee, Flags: transcript.FlagsOf(e.Episode, i),
 			Utility: s.Utility, Reference: s.Reference, Reward: s.Reward, WorseThanNone: s.WorseThanNone, Breach: s.Breach,
 		})
 		for _, criterion := range kept(c, s.Rubric) {

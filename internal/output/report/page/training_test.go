@@ -57,7 +57,8 @@ func TestATrainingPagesPartsComeInOrder(t *testing.T) {
 	rest := page
 	for _, part := range []string{
 		"<b>quick</b>", "seeds <b>3, 4</b>", "not a language model", `id="stages"`, "Stages by game", `id="learning"`, "KL from the teachers",
-		"mean of the seeds", `id="transfer"`, "out-transfer", `id="forgetting"`, "Figure 3.", "change since training", `id="distillation"`,
+		"mean of the seeds", `id="transfer"`, "out-transfer", `id="forgetting"`, "Figure 3.", "change since training",
+		`<td class="label">dond</td><td>&#43;0.200 [`, "The order of chain is dond, job.", `id="distillation"`,
 		"Share of episodes", "gap closed", `id="evaluation"`, "final: against pool", `id="recipe"`, "opponents = 1",
 	} {
 		var found bool

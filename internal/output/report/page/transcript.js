@@ -1,8 +1,7 @@
-// The transcript browser. Text from an episode reaches the document only as text nodes.
+// Lays out one transcript. Text from an episode reaches the document only as text nodes.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const episodes = JSON.parse(byId("episodes").textContent);
 const figure = (value, digits = 2) => (value === undefined ? "–" : value.toFixed(digits));
 const words = (name) => name.replaceAll("_", " ");
 
@@ -17,7 +16,8 @@ function element(kind, ...children) {
 
 function criterionItem(criterion) {
   const [look, mark] = criterion.met === undefined ? ["b", "–"] : criterion.met ? ["b.right", "✓"] : ["b.wrong", "✗"];
-  const note = criterion.met === undefined ? "not measured" : !criterion.met && criterion.detail;
+  const missed = criterion.met === false && criterion.detail && `${criterion.restraint ? "" : "expected "}${criterion.detail}`;
+  const note = criterion.met === undefined ? "not measured" : missed;
   return element("li", element(look, mark), " ", element("bdi", criterion.name), " ", element("small", element("bdi", criterion.category), note && [": ", element("bdi", note)]));
 }
 
@@ -41,7 +41,7 @@ function offerValue(seat, utility, i) {
 // flagged gives a node the look of a flag's kind, if it has one of its own.
 function flagged(kind, flag, text) {
   const node = element(kind, text);
-  if (["leak", "commitment", "shared"].includes(flag.kind)) node.classList.add(flag.kind);
+  if (["leak", "breach", "commitment", "shared"].includes(flag.kind)) node.classList.add(flag.kind);
   return node;
 }
 
@@ -102,7 +102,7 @@ function graph(steps) {
   steps.forEach((step, i) => {
     const { x, y } = places[i];
     draw(draw(svg, "rect", { x, y, width, height, rx: 4, class: i === steps.length - 1 ? "last" : "" }), "title", {}, step.agent);
-    draw(svg, "text", { x: x + 6, y: y + 16 }, `${i}. ${step.agent.length > 14 ? `${step.agent.slice(0, 13)}…` : step.agent}`);
+    draw(svg, "text", { x: x + 6, y: y + 16 }, `${i}. ${step.agent.length > 14 ? `…${step.agent.slice(-13)}` : step.agent}`);
   });
   return holder;
 }
@@ -167,65 +167,10 @@ function chart(episode, items) {
 function transcript(episode) {
   const items = episode.turns.map((turn, i) => turnItem(episode, turn, i));
   return element("div",
-    element("h3", element("bdi", episode.game), `: ${words(episode.ending)}`, episode.optimal && ", Pareto-optimal", " ", element("small", episode.id)),
+    element("h3", element("bdi", episode.game), episode.task && [" · ", element("bdi", words(episode.task))], `: ${words(episode.ending)}`, episode.optimal && ", Pareto-optimal", " ", element("small", episode.id)),
     episode.error && element("p.alert", `Not scored: ${episode.error}`),
     episode.cut && element("p.alert", "This transcript is cut short to keep the page small. The episode file has all of it."),
     element("div.seats", episode.seats.map(seatCard)),
     episode.scenario && element("p.secrets", `This gym does not have the episode’s rules, so it cannot value the offers. The scenario: ${episode.scenario}`),
     element("div.play", element("ol.turns", items), episode.frontier && chart(episode, items)));
 }
-
-function show(entry) {
-  byId("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  entry?.button.setAttribute("aria-current", "true");
-  byId("transcript").replaceChildren(entry ? transcript(entry.episode) : element("p.note", "No transcript in the sample matches."));
-}
-
-// An entry is an episode with its button in the list and the text that a search looks in.
-function entryOf(episode) {
-  const row = (kind, left, right) => element(kind, element("bdi", left), element("bdi", right));
-  const button = element("button", row("span.about", episode.game, words(episode.ending)),
-    episode.seats.map((seat) => row("span", seat.agent, figure(seat.utility))));
-  const text = [
-    episode.id, episode.error, episode.seats.map((seat) => [seat.agent, seat.secrets]),
-    episode.turns.map((turn) => [
-      turn.offer, turn.message, (turn.calls ?? []).map((call) => call.asked), (turn.flags ?? []).map((flag) => words(flag.kind)), (turn.invalid ?? []).map((attempt) => [attempt.reason, attempt.reply]),
-    ]),
-  ].flat(Infinity).join("\n").toLowerCase();
-  const entry = { episode, button, text };
-  button.onclick = () => show(entry);
-  return entry;
-}
-
-const entries = episodes.map(entryOf);
-const allows = (filter, value) => byId(filter).selectedIndex === 0 || byId(filter).value === value;
-
-// The agent and the role must be those of one seat, and the opponent must be in another.
-function matches({ episode, text }) {
-  const faces = (seat) => allows("opponent") || episode.seats.some((other) => other !== seat && allows("opponent", other.agent));
-  return allows("game", episode.game) && allows("ending", words(episode.ending)) &&
-    episode.seats.some((seat) => allows("agent", seat.agent) && allows("role", seat.role) && faces(seat)) &&
-    text.includes(byId("search").value.trim().toLowerCase());
-}
-
-function filter() {
-  const found = entries.filter(matches);
-  byId("matches").textContent = `${found.length} of ${entries.length} transcripts`;
-  show(found.find((entry) => entry.button.hasAttribute("aria-current")) ?? found[0]);
-  for (const entry of entries) entry.button.hidden = !found.includes(entry);
-}
-
-const seats = episodes.flatMap((episode) => episode.seats);
-const choices = {
-  game: episodes.map((episode) => episode.game),
-  ending: episodes.map((episode) => words(episode.ending)),
-  role: seats.map((seat) => seat.role),
-  agent: seats.map((seat) => seat.agent),
-  opponent: seats.map((seat) => seat.agent),
-};
-for (const [id, values] of Object.entries(choices)) {
-  byId(id).append(new Option("any"), ...[...new Set(values)].sort().map((value) => new Option(value, value)));
-}
-byId("list").append(...entries.map((entry) => entry.button));
-byId("filters").oninput = filter;
-filter();
