@@ -16,7 +16,7 @@ import (
 )
 
 // cascade trains one policy on one game after another. Each loop is validated on all games seen so far, and its
-// best mean starts the next. A share of each step may replay the earlier games.
+// best mean starts the next. A share of each step may replay the earlier games, or all the others.
 func (t *training) cascade(ctx context.Context, s *stage, o *outcome) (err error) {
 	if o.run.Order = t.begin(s).Order; o.run.Order == nil {
 		if o.run.Order, err = s.ordering.order(s.games); err != nil {
@@ -26,10 +26,13 @@ func (t *training) cascade(ctx context.Context, s *stage, o *outcome) (err error
 	o.learnt = map[string]scores{}
 	from := s.from
 	for place, game := range o.run.Order {
-		earlier := o.run.Order[:place]
+		replayed := o.run.Order[:place]
+		if s.ReplayAhead {
+			replayed = slices.Concat(replayed, o.run.Order[place+1:])
+		}
 		mix := map[string]float64{game: 1}
-		if place > 0 && s.Replay > 0 {
-			mix = evenly(earlier, s.Replay)
+		if len(replayed) > 0 && s.Replay > 0 {
+			mix = evenly(replayed, s.Replay)
 			mix[game] = 1 - s.Replay
 		}
 		l := &loop{

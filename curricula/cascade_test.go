@@ -89,6 +89,15 @@ func TestReplayTakesItsShareFromEarlierGames(t *testing.T) {
 	assert.Equal(t, GRPO, b.updates[2].Method)
 }
 
+func TestReplayCanCoverTheGamesAhead(t *testing.T) {
+	b := newBench(t, &fake{})
+	cascade := stageText("c", "cascade", `order = ["casino", "craigslist", "dond"]`, "steps = 1", "episodes = 8", "replay_ahead = true")
+	require.ErrorContains(t, b.try(header+cascade), "stage.replay_ahead: has no use without replay")
+	b.train(header + cascade + "replay = 0.5")
+	assert.Equal(t, map[string]int{"casino": 4, "craigslist": 2, "dond": 2}, gamesIn(b.updates[0]))
+	assert.Equal(t, map[string]int{"casino": 2, "craigslist": 4, "dond": 2}, gamesIn(b.updates[1]))
+}
+
 func TestACascadeCanStartFromAnotherRun(t *testing.T) {
 	b := newBench(t, &fake{planted: lopsided, pace: map[string]float64{"dond": 1}})
 	b.train(header + specialists + stageText("transfer", "transfer", `specialists = "specialists"`))

@@ -112,10 +112,11 @@ type stageKeys struct {
 	CriticWarmup int `json:"critic_warmup" range:"0,100000000" for:"ppo,cascade"`
 	Group        int `json:"group" range:"2,1000000" for:"grpo,cascade"`
 
-	Method string   `json:"method" choose:"ppo,grpo" for:"cascade"`
-	Order  []string `json:"order" for:"cascade"`
-	Matrix string   `json:"matrix" for:"cascade"`
-	Replay float64  `json:"replay" range:"0,0.95" for:"cascade"`
+	Method      string   `json:"method" choose:"ppo,grpo" for:"cascade"`
+	Order       []string `json:"order" for:"cascade"`
+	Matrix      string   `json:"matrix" for:"cascade"`
+	Replay      float64  `json:"replay" range:"0,0.95" for:"cascade"`
+	ReplayAhead bool     `json:"replay_ahead" for:"cascade"`
 
 	Specialists []string `json:"specialists" for:"transfer"`
 	Teachers    []string `json:"teachers" for:"distill"`
@@ -269,6 +270,7 @@ func (s *stageKeys) fill(table map[string]any) (key string, err error) {
 		{"opponents", s.File != "" && given("opponents"), "has no use with a file, whose episodes are already played"},
 		{"specialists", s.Kind == kindTransfer && s.Specialists == nil, "is missing: name a stage with each_game = true"},
 		{"teachers", s.Kind == kindDistill && s.Teachers == nil, "is missing: name a stage with each_game = true"},
+		{"replay_ahead", s.ReplayAhead && s.Replay == 0, "has no use without replay: give that a share, such as 0.5"},
 		{"min_share", s.MinShare > s.MaxShare, "is above max_share"},
 		{"agents", s.Kind == kindEval && s.Agents == nil, `is missing: list agents, and stages as "@NAME"`},
 	} {
