@@ -22,6 +22,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
+	"github.com/socialrl-gym/socialrl/internal/testing/modeltest"
 	"github.com/socialrl-gym/socialrl/internal/testing/pythontest"
 )
 
@@ -96,6 +97,19 @@ episodes = 4
 	run, err := runfolder.Read(filepath.Join(dir, "run"))
 	require.NoError(t, err)
 	assert.InDelta(t, 0.151, run.Summary.Stages[0].Before["marketplace"], 0.001, "what it scored when it was saved")
+}
+
+func TestALanguageModelThatWasStoppedWithItsOptimiserResumes(t *testing.T) {
+	t.Parallel()
+	dir, env := t.TempDir(), pythontest.Env(t)
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/v1-additions")))
+	require.NoError(t, os.CopyFS(filepath.Join(dir, "language-model"), os.DirFS("testdata/v1/language-model")))
+	server := modeltest.Start(t, modeltest.Haggle)
+	mustGym(t, dir, append(env, "OPENAI_BASE_URL="+server.URL+"/v1"), "train", "muon.toml", "--out", "muon", "--resume")
+	run, err := runfolder.Read(filepath.Join(dir, "muon"))
+	require.NoError(t, err)
+	assert.Equal(t, 8*4, run.Summary.Stages[0].Runs[0].Episodes)
+	assert.True(t, run.Summary.Complete)
 }
 
 // smallest is a recipe that takes a few seconds beyond starting Python. machine goes under [learner.machine].
