@@ -29,20 +29,21 @@ type Meter struct {
 	mu              sync.Mutex
 	spent, reserved float64
 	inFlight        int
-	costliest       map[*Client]float64 // each model's most expensive call so far
-	answered        map[*Client]int
-	passedCap       map[*Client]bool // it was billed for more than its cap, as where thinking comes on top
-	unpriced        map[*Client]bool // it was let in without a price, and has not stated a cost
-	settled         chan struct{}    // closed, and replaced, whenever a call ends
+	bills           map[*Client]bill
+	settled         chan struct{} // closed, and replaced, whenever a call ends
+}
+
+// A bill is what a model's calls so far say of its next.
+type bill struct {
+	costliest float64
+	answered  int
+	passedCap bool // it was billed for more than its cap, as where thinking comes on top
+	unpriced  bool // it was let in without a price, and has not stated a cost
 }
 
 // NewMeter starts from what was spent before, and passes each call's cost to charge, one at a time.
 func NewMeter(limit, spent float64, charge func(dollars float64)) *Meter {
-	return &Meter{
-		limit: limit, spent: spent, charge: charge,
-		costliest: map[*Client]float64{}, answered: map[*Client]int{}, passedCap: map[*Client]bool{},
-		unpriced: map[*Client]bool{}, settled: make(chan struct{}),
-	}
+	return &Meter{limit: limit, spent: spent, charge: charge, bills: map[*Client]bill{}, settled: make(chan struct{})}
 }
 
 // Spent is the dollars spent so far.
@@ -65,16 +66,17 @@ func (m *Meter) reserve(ctx context.Context, c *Client, request Request) (settle
 	output := cmp.Or(request.cap, uncappedTokens)
 	for {
 		m.mu.Lock()
-		if m.limit > 0 && m.unpriced[c] {
+		past := m.bills[c]
+		if m.limit > 0 && past.unpriced {
 			m.mu.Unlock()
 			return nil, &Failure{kind: kindSettings, message: "a reply stated no cost, so --max-cost cannot hold", param: noPriceParam}
 		}
-		estimate := max(price.Cost(input, 0, output), m.costliest[c])
-		unbounded := request.cap == 0 || c.Price == nil || m.passedCap[c]
+		estimate := max(price.Cost(input, 0, output), past.costliest)
+		unbounded := request.cap == 0 || c.Price == nil || past.passedCap
 		if unbounded {
-			estimate = max(estimate, 2*m.costliest[c])
+			estimate = max(estimate, 2*past.costliest)
 		}
-		mustRunAlone := unbounded && m.answered[c] < trialCalls && m.inFlight > 0
+		mustRunAlone := unbounded && past.answered < trialCalls && m.inFlight > 0
 		if m.limit == 0 || estimate == 0 || !mustRunAlone && m.spent+m.reserved+estimate <= m.limit {
 			if m.reserved += estimate; estimate > 0 {
 				m.inFlight++
@@ -102,25 +104,27 @@ var noPrice = &Price{Input: new(0.0), Output: new(0.0)}
 func (m *Meter) settle(c *Client, request Request, reserved float64, input int, reply Reply, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	past := m.bills[c]
 	if err == nil {
-		m.answered[c]++
-		m.unpriced[c] = c.Provider == OpenRouter && c.Price == nil && reply.Cost == nil && reply.Size() > 0
+		past.answered++
+		past.unpriced = c.Provider == OpenRouter && c.Price == nil && reply.Cost == nil && reply.Size() > 0
 	}
 	if request.cap > 0 && reply.OutputTokens > request.cap {
-		m.passedCap[c] = true
+		past.passedCap = true
 	}
 	cost, price := 0.0, cmp.Or(c.Price, noPrice)
 	switch {
 	case reply.Cost != nil:
 		cost = *reply.Cost
 	case err == nil && reply.Unusable != "" && reply.Size() == 0: // an error stood in for it, so its length is unknown
-		cost = max(m.costliest[c], price.Cost(input, 0, cmp.Or(request.cap, uncappedTokens)))
+		cost = max(past.costliest, price.Cost(input, 0, cmp.Or(request.cap, uncappedTokens)))
 	case err == nil:
 		cost = price.Cost(input, 0, (reply.Size()+len(reply.Thought))/BytesPerToken)
 	case c.explain(err).mayBeBilled():
-		cost = max(m.costliest[c], price.Cost(input, 0, 0))
+		cost = max(past.costliest, price.Cost(input, 0, 0))
 	}
-	m.spent, m.costliest[c] = m.spent+cost, max(m.costliest[c], cost)
+	m.spent, past.costliest = m.spent+cost, max(past.costliest, cost)
+	m.bills[c] = past
 	if m.reserved -= reserved; reserved > 0 {
 		m.inFlight--
 	}
