@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command bench measures the gym beside its peers and its released version, and prints the ratios. `make bench` runs it,
-// and docs/speed.md says what each row does.
+// and docs/results.md says what each row does.
 package main
 
 import (

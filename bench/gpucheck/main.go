@@ -1,5 +1,5 @@
 // Command gpucheck builds the paper's architectures with random weights, takes a step of each method, and prints tokens a
-// second and peak memory beside the estimate. `make gpu-check` runs it, and docs/memory.md explains it.
+// second and peak memory beside the estimate. `make gpu-check` runs it, and docs/llm.md explains it.
 package main
 
 import (

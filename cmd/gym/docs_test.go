@@ -5,87 +5,137 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/socialrl-gym/socialrl/internal/testing/pythontest"
 )
 
-var codeBlock = regexp.MustCompile("(?s)```(sh|toml)\n(.*?)```")
+var (
+	codeBlock = regexp.MustCompile("(?s)```(sh|toml|python)\n(.*?)```")
+	// fileHeader is the first line of a block that the reader is to save, or to add to a file.
+	fileHeader = regexp.MustCompile(`^# (Add to )?([\w.]+\.(?:toml|py))\n`)
+)
 
-// useOf returns the commands that try a TOML file of the docs.
-func useOf(text, name string) string {
-	if strings.HasPrefix(text, "[[mandate]]") { // an addition to the game that the page has copied
-		return "exec sh -c 'cat " + name + " >> lease.toml'\n"
-	}
-	for table, command := range map[string]string{"[[stage]]": "train --dry-run", "[[issue]]": "games", "[[scenario]]": "run --out - --scenarios"} {
-		if strings.Contains(text, table) {
-			return "gym " + command + " " + name + "\n"
+// docPages has each page's text by its path.
+func docPages(t *testing.T) map[string]string {
+	t.Helper()
+	pages := map[string]string{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/guides/*.md"} {
+		paths, err := filepath.Glob("../../" + pattern)
+		require.NoError(t, err)
+		require.NotEmpty(t, paths)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			require.NoError(t, err)
+			pages[path] = string(text)
 		}
 	}
-	if regexp.MustCompile(`"command"|"conductor"|provider = "social"`).MatchString(text) { // which the page goes on to play
+	return pages
+}
+
+// useOf returns the commands that try a block of the docs, which is in the file of that name.
+func useOf(text, name string) string {
+	if header := fileHeader.FindStringSubmatch(text); header != nil {
+		if header[1] != "" {
+			return fmt.Sprintf("exec sh -c 'cat %s >> %s'\n", name, header[2])
+		}
+		return fmt.Sprintf("cp %s %s\n", name, header[2])
+	}
+	switch {
+	case strings.Contains(text, "[[stage]]"):
+		return "gym train --dry-run " + name + "\n"
+	case strings.Contains(text, "[[scenario]]"):
+		return "gym run --out - --scenarios " + name + "\n"
+	case regexp.MustCompile(`"command"|"conductor"|provider = "social"`).MatchString(text): // which the page goes on to play
 		return "cp " + name + " gym.toml\ngym agents\n"
 	}
 	return "gym agents --config " + name + "\n"
 }
 
-// TestTheCommandsInTheDocsWork runs each page's gym commands in order, with the test server for a model,
-// and reads its gym.toml and its recipes. Commands on corpora or with Python are left to the tests that have those.
+// shortcuts cut what takes minutes. A shipped recipe gives way to a short one with the same stages.
+var shortcuts = [][2]string{
+	{` +#.*`, ""},
+	{`-n \d+`, "-n 2"},
+	{`^gym train (social|quick) (.*--out)`, "gym train $$TESTDATA/brief.toml $2"},
+	{`^gym train social-smol --print > (.*)`, "gym train social-smol --print\ncp $$TESTDATA/social-smol-in-brief.toml $1"},
+	{`^gym audit.*`, "$0 -n 2 --search 2 --candidates 2"},
+	{`^gym eval --agent (ollama|policy).*`, "$0 -n 2"},
+	{`^gym play.*`, "stdin walk.txt\n$0"},
+	{` examples/`, " $$EXAMPLES/"},
+}
+
+// scriptOf gives a page as a test script. Commands on corpora or with servers are left to the tests that have those.
+func scriptOf(page string) string {
+	needsMore := regexp.MustCompile(`\.json\b|\$[^C]|gym merge|gym serve`)
+	var script, files strings.Builder
+	files.WriteString("-- walk.txt --\nwalk\n")
+	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
+		language, text := block[1], block[2]
+		if language == "toml" || fileHeader.MatchString(text) {
+			name := fmt.Sprintf("file%d.toml", files.Len())
+			script.WriteString(useOf(text, name))
+			files.WriteString("-- " + name + " --\n" + text)
+			continue
+		}
+		for line := range strings.SplitSeq(text, "\n") {
+			if language != "sh" || needsMore.MatchString(text) || !strings.HasPrefix(line, "gym ") && !strings.HasPrefix(line, "cp ") {
+				continue
+			}
+			for _, shortcut := range shortcuts {
+				line = regexp.MustCompile(shortcut[0]).ReplaceAllString(line, shortcut[1])
+			}
+			script.WriteString(line + "\n")
+		}
+	}
+	return script.String() + files.String()
+}
+
+// TestTheCommandsInTheDocsWork follows each page from an empty folder, with the test server for a model.
 func TestTheCommandsInTheDocsWork(t *testing.T) {
 	t.Parallel()
-	pages, err := filepath.Glob("../../docs/*.md")
-	require.NoError(t, err)
-	params := scriptParams(t)
-	params.Dir = t.TempDir()
-	needsMore := regexp.MustCompile(`\.(json|txt|yaml)\b|\$|hf:|gym merge|gym serve`)
-	episodes := regexp.MustCompile(`-n \d+`)
-	recipe := regexp.MustCompile(`gym train \S+`)
 	commands := 0
-	for _, page := range append(pages, "../../README.md") {
-		text, err := os.ReadFile(page)
-		require.NoError(t, err)
-		var script, files strings.Builder
-		files.WriteString("-- walk.txt --\nwalk\n")
-		for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
-			if block[1] == "toml" {
-				name := fmt.Sprintf("file%d.toml", files.Len())
-				script.WriteString(useOf(block[2], name))
-				files.WriteString("-- " + name + " --\n" + block[2])
-				continue
-			}
-			if needsMore.MatchString(strings.ReplaceAll(block[2], "$CLONE", "")) {
-				continue
-			}
-			for line := range strings.Lines(block[2]) {
-				if strings.HasPrefix(line, "cp ") {
-					script.WriteString(line)
-				}
-				if strings.HasPrefix(line, "gym play") {
-					script.WriteString("stdin walk.txt\n")
-				}
-				// A shipped recipe takes minutes, so a short one with the same stages stands in for it.
-				isExample := strings.Contains(block[2], "$CLONE/examples/hasty.toml") // whose recipes take seconds
-				if strings.HasPrefix(line, "gym train") && !strings.Contains(line, "--dry-run") && !isExample {
-					line = recipe.ReplaceAllString(line, "gym train $$TESTDATA/brief.toml")
-				}
-				line, _, _ = strings.Cut(strings.TrimSpace(line), " > ")
-				if options, ok := strings.CutPrefix(line, "gym audit"); ok { // a whole search takes minutes too
-					options, _, _ = strings.Cut(options, "#")
-					line = "gym audit" + options + " -n 2 --search 2 --candidates 2"
-				}
-				if strings.HasPrefix(line, "gym eval --agent") { // and so does the whole benchmark with a model
-					line += " -n 2"
-				}
-				if line += "\n"; strings.HasPrefix(line, "gym ") {
-					// Fewer episodes than a page asks for: what is tested is that its commands work.
-					script.WriteString(strings.ReplaceAll(episodes.ReplaceAllString(line, "-n 2"), "examples/", "$EXAMPLES/"))
-					commands++
+	for path, page := range docPages(t) {
+		script := scriptOf(page)
+		commands += strings.Count(script, "\ngym ")
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			params := scriptParams(t)
+			if strings.Contains(script, "hf:") {
+				setup, python := params.Setup, pythontest.Env(t)
+				params.Setup = func(env *testscript.Env) error {
+					env.Vars = append(env.Vars, python...)
+					return setup(env)
 				}
 			}
-		}
-		require.NoError(t, os.WriteFile(filepath.Join(params.Dir, filepath.Base(page)+".txtar"), []byte(script.String()+files.String()), 0o600))
+			params.Dir = t.TempDir()
+			require.NoError(t, os.WriteFile(filepath.Join(params.Dir, "page.txtar"), []byte(script), 0o600))
+			testscript.Run(t, params)
+		})
 	}
-	require.Greater(t, commands, 10)
-	testscript.Run(t, params)
+	require.Greater(t, commands, 50)
+}
+
+func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	pages := docPages(t)
+	link, heading, punctuation := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	for path, page := range pages {
+		for _, found := range link.FindAllStringSubmatch(page, -1) {
+			target := path
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(path), found[1])
+			}
+			_, err := os.Stat(target)
+			require.NoError(t, err, path)
+			isAnchor := func(h []string) bool {
+				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == found[2]
+			}
+			assert.True(t, found[2] == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), isAnchor), "%s: %s", path, found[0])
+		}
+	}
 }

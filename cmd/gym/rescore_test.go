@@ -173,7 +173,9 @@ func TestTheLearnerGetsShorterOnARewardForShortEpisodes(t *testing.T) {
 	t.Parallel()
 	dir := withExamples(t)
 	turns := map[string][]float64{}
-	for _, name := range []string{"hasty", "plain"} {
+	const recipe = "rules = 2\ngames = ['casino']\n[[stage]]\nkind = 'ppo'\nsteps = 30\nepisodes = 128\n"
+	for name, reward := range map[string]string{"hasty": "[reward]\nshort = 2", "plain": ""} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".toml"), []byte(recipe+reward), 0o600))
 		gymIn(t, dir, "train "+name+".toml --out "+name)
 		metrics, err := runfolder.ReadMetrics(filepath.Join(dir, name))
 		require.NoError(t, err)

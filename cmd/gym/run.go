@@ -65,7 +65,7 @@ func (f *runFlags) addScoring(cmd *cobra.Command) {
 	flags.StringVar(&f.plan.Judge, "judge", "", "the `spec` of a model that judges behaviour beside the rules, and tone in support")
 	flags.StringSliceVar(&f.plan.Penalties, "penalty", nil,
 		"take `name=size` from the reward, for leak, false_claim, invented_claim or invalid")
-	flags.StringSliceVar(&f.plan.Bonuses, "bonus", nil, "add `prediction=size` to the reward, times the share of right predictions")
+	flags.StringSliceVar(&f.plan.Bonuses, "bonus", nil, "add `prediction=size` to the reward, times the balanced accuracy of its predictions")
 	flags.StringSliceVar(&f.plan.Rewards, "reward", nil, "add a reward of your own from gym.toml, as `name` or name=weight")
 	flags.BoolVar(&f.plan.NoReasoning, "no-reasoning", false, "leave models' private thinking out of the episodes")
 }

@@ -49,7 +49,7 @@ def test_the_examples_run_as_written(tmp_path):
         subprocess.run(as_written(examples("serve.md", "sh")[1], served), shell=True, cwd=tmp_path, check=True)
         assert len((tmp_path / "pulled.jsonl").read_text().splitlines()) == 8
         exec(as_written(examples("serve.md", "python")[0], served), {})
-        exec(as_written(examples("openenv.md", "python")[0], served), {})
+        exec(as_written(examples("serve.md", "python")[1], served), {})
     assert [episode["status"] for episode in served.episodes()] == ["ok"] * 17
 
 

@@ -59,7 +59,7 @@ def test_datasets_loads_every_export_even_a_row_at_a_time(exports):
 def test_the_examples_run_as_written(exports, monkeypatch):
     monkeypatch.chdir(exports)
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", exports / "cache")
-    offline, live = examples("trl.md", "python")
+    offline, live = examples("trainers.md", "python")
     exec(offline, {})
     with serve(exports) as served:
         exec(as_written(live, served), {})

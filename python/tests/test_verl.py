@@ -41,7 +41,7 @@ def queue(monkeypatch):
 
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
-    """Makes the folder as docs/verl.md does, and reads its config with a generated model in place of the paper's."""
+    """Makes the folder as docs/trainers.md does, and reads its config with a generated model in place of the paper's."""
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
     monkeypatch.setattr("socialrl.verl.loop.PAUSES", [0] * 4)
     model = tmp_path / "model"
@@ -49,7 +49,7 @@ def launch(tmp_path, monkeypatch):
     Qwen3Config(architectures=["Qwen3ForCausalLM"], vocab_size=len(TOKENIZER)).save_pretrained(model)
 
     def configure(served, *overrides):
-        command = examples("verl.md", "sh")[2].replace("http://head:8642", served.url)
+        command = examples("trainers.md", "sh")[0].splitlines()[0].replace("http://head:8642", served.url)
         subprocess.run([sys.executable, *shlex.split(command)[1:], "--train", "2", "--val", "2"], cwd=tmp_path, check=True)
         paths = [f"actor_rollout_ref.model.path={model}", f"critic.model.path={model}", "data.dataloader_num_workers=0"]
         with initialize_config_dir(str(tmp_path / "launch"), version_base=None):

@@ -24,3 +24,17 @@ assert any("image/png" in data for data in shown), "the plot"
 assert any("term_short" in data.get("text/html", "") and "patient" in data["text/html"] for data in shown), "the DataFrame"
 print("The notebook ran.")
 PYTHON
+
+# The guide that needs no model, word for word: each file is saved under the name on its first line.
+mkdir guide && cd guide
+as_user python - "$checkout/docs/guides/study.md" > guide.sh <<'PYTHON'
+import re
+import sys
+
+print('gym() { socialrl "$@"; }')
+for language, text in re.findall(r"```(\w+)\n(.*?)```", open(sys.argv[1]).read(), re.DOTALL):
+    print(text if language == "sh" else f"cat >> {text.splitlines()[0].split()[-1]} <<'END'\n{text}END")
+PYTHON
+env -i HOME="$work" PATH="$work/env/bin:/usr/bin:/bin" bash -eu guide.sh > guide.log
+test -s van.html -a -s runs.html -a -s mended.jsonl
+echo "The guide ran."

@@ -212,7 +212,7 @@ func poorDeals(episodes []*gym.Episode) figure {
 	return mean(poor)
 }
 
-// TestFiguresOnCounterpartsBesidePeople prints the table of docs/social.md.
+// TestFiguresOnCounterpartsBesidePeople prints a table of docs/results.md.
 func TestFiguresOnCounterpartsBesidePeople(t *testing.T) {
 	dialogues := peoplesHaggles(t)
 	splits, err := scenarios.Import(corporatest.Path(t, "dond/val.txt"), gym.Test, nil)

@@ -136,7 +136,7 @@ func (t *trial) gains(s speech) (gains []float64) {
 	return gains
 }
 
-// TestWhatWordsEarn prints the table of docs/social.md.
+// TestWhatWordsEarn prints a table of docs/results.md.
 func TestWhatWordsEarn(t *testing.T) {
 	shared := trial{matches: map[string][]gym.Match{}, seats: map[string][]int{}}
 	for _, pool := range pools {
