@@ -79,6 +79,15 @@ func TestAPairIsAtItsFirstDifferingReply(t *testing.T) {
 	}
 }
 
+func TestUnderRules2APairMetTheSameHiddenOpponent(t *testing.T) {
+	t.Parallel()
+	worse, better := talk("a", 0.1, "bad"), talk("b", 1, "good")
+	worse.Run.RulesVersion, better.Run.RulesVersion = 2, 2
+	assert.Len(t, must(t, export.Options{Format: export.DPO}, write(t, worse, better)).rows, 1)
+	better.Run.Seed++
+	assert.ErrorContains(t, try(t, export.Options{Format: export.DPO}, write(t, worse, better)).err, "to pair with")
+}
+
 func TestTwoAgentsOnOneStartArePairedAtAMoveAndNotAtATrace(t *testing.T) {
 	t.Parallel()
 	paths := []string{play(t, "boulware", nil, plan.Flags{N: 4}), play(t, "conceder", nil, plan.Flags{N: 4})}

@@ -102,7 +102,9 @@ func (s *seat) rewardOptions() string {
 		options = terms
 	}
 	for name, own := range settings.Get("own_rewards").Map() {
-		options[name] = own.Value()
+		if _, applies := s.RewardTerms[name]; applies { // a question is only about the seats under test
+			options[name] = own.Value()
+		}
 	}
 	if s.Judging != nil {
 		options["judge"] = settings.Get("judge").Str

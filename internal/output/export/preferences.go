@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	json "github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
@@ -68,6 +70,12 @@ func (s *seat) start() uint64 {
 	}
 	if b := e.Branch; b != nil { // whose given turns are no choice of the seat's
 		parts = append(parts, b.At, e.Group)
+	}
+	if e.Run.RulesVersion == 2 && e.Branch == nil { // these decide a counterpart's hidden type
+		var settings record.Settings
+		_ = json.Unmarshal(e.Run.Settings, &settings) // imports have none
+		start, _, _ := settings.Place(e.Index)
+		parts = append(parts, e.Run.Seed, string(e.Split), start)
 	}
 	if s.Mute || s.Deaf {
 		parts = append(parts, s.Mute, s.Deaf)
