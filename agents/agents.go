@@ -1,6 +1,6 @@
 // Package agents turns specs into agents.
 //
-// A spec is a scripted name such as "boulware", "ollama:MODEL", "openai:MODEL", "hf:MODEL", "policy:PATH", "human", or a name
+// A spec is a scripted name such as "boulware", a provider and a model such as "ollama:MODEL", "policy:PATH", "human", or a name
 // that gym.toml defines. Ask a [Roster] for the agents of a run, connect it, play, and close it.
 package agents
 
@@ -223,7 +223,7 @@ func (r *Roster) resolve(spec string) (name string, settings *agentConfig, err e
 	provider, modelName, isModel := strings.Cut(spec, ":")
 	if !isModel {
 		if name, err = names.Match("agent", strings.TrimSpace(spec), r.names); err != nil {
-			return "", nil, fmt.Errorf("%w; a model is ollama:MODEL, openai:MODEL, hf:MODEL, policy:PATH or a name from gym.toml", err)
+			return "", nil, fmt.Errorf("%w; a model is %s:MODEL, policy:PATH or a name from gym.toml", err, strings.Join(languageProviders, ":MODEL, "))
 		}
 		return name, r.config.Agents[name], nil
 	}
@@ -263,7 +263,8 @@ func (r *Roster) List() []Entry {
 			if config.members != nil {
 				kind, about = "pool", strings.Join(config.members, ", ")
 			}
-		case model.Ollama, model.OpenAI, model.Anthropic, model.Gemini, model.OpenRouter, model.HF:
+		}
+		if slices.Contains(languageProviders, config.Provider) {
 			kind = "model"
 			if config.Persona != "" {
 				about += ", with the persona " + config.Persona

@@ -3,6 +3,8 @@ package agents
 import (
 	"context"
 
+	"github.com/socialrl-gym/socialrl/internal/agent/llm"
+
 	"github.com/socialrl-gym/socialrl/gym"
 )
 
@@ -16,8 +18,5 @@ func (idle) Plays(game gym.Game) bool { return len(game.Info().Roles) == 1 }
 func (idle) Join(gym.Seating) gym.Player { return idle{} }
 
 func (idle) Move(_ context.Context, view gym.View, _ string) (gym.Move, error) {
-	if concluder, ok := view.(gym.Concluder); ok {
-		return gym.Move{Action: concluder.ClosingAction()}, nil
-	}
-	return gym.Move{Action: string(gym.EndAnswer)}, nil
+	return gym.Move{Action: llm.ClosingAction(view)}, nil
 }

@@ -32,11 +32,9 @@ type rewardConfig struct {
 // A reward's name is also a column's, and a tag's in TensorBoard.
 var rewardName = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,59}$`)
 
-// takenByTerms are the gym's own terms, and the word that turns rewards off.
-var takenByTerms = []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, "invalid", "prediction", "valid_plan", "judge", "off"}
-
+// canNameReward also refuses judge, a key beside the terms in an export's manifest, and off, which turns rewards off.
 func canNameReward(name string, others []string) bool {
-	return rewardName.MatchString(name) && names.Index(name, slices.Concat(others, takenByTerms)) < 0
+	return rewardName.MatchString(name) && names.Index(name, slices.Concat(others, record.BuiltInTerms, []string{"judge", "off"})) < 0
 }
 
 func checkRewards(file *tomlfile.File, rewards map[string]*rewardConfig) error {

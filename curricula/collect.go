@@ -72,12 +72,12 @@ func (t *training) seatLineup(ctx context.Context, l *loop) (*lineup, error) {
 		}
 		lined.tested = []seated{{policy, l.to.tom}}
 	}
-	for _, teacher := range l.demos.teachers {
-		agent, err := t.seat(ctx, newAgent, teacher, "")
-		if err != nil {
-			return nil, err
-		}
-		lined.tested = append(lined.tested, seated{agent, teacher.tom}) // it plays as it always does
+	teachers, err := t.seatTeachers(ctx, newAgent, l.demos.teachers)
+	if err != nil {
+		return nil, err
+	}
+	for i, agent := range teachers {
+		lined.tested = append(lined.tested, seated{agent, l.demos.teachers[i].tom}) // it plays as it always does
 	}
 	opponents, err := t.seatAll(ctx, newAgent, l.opponents, l.dirAt(l.state.Kept))
 	if err != nil {

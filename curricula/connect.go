@@ -38,12 +38,7 @@ func (c *curriculum) agentsIn(stages ...*stage) []gym.Agent {
 	if c.team != nil {
 		add(player{agent: c.team})
 	}
-	if c.judge != nil {
-		add(player{agent: c.judge})
-	}
-	for _, judge := range c.own.Judges() {
-		add(player{agent: judge})
-	}
+	add(c.judges()...)
 	for _, s := range stages {
 		if s.Kind != kindEval {
 			add(slices.Concat(c.evalOpponents, s.opponents)...)

@@ -245,11 +245,15 @@ func (c *curriculum) everyPlayer(s *stage) []player {
 		team.Brief = nil // which is among the learner's settings, and is known only once that is open
 		all = append(all, player{agent: &team})
 	}
+	return slices.Concat(all, c.judges(), s.demos.teachers)
+}
+
+func (c *curriculum) judges() (all []player) {
 	if c.judge != nil {
 		all = append(all, player{agent: c.judge})
 	}
 	for _, judge := range c.own.Judges() {
 		all = append(all, player{agent: judge})
 	}
-	return append(all, s.demos.teachers...)
+	return all
 }

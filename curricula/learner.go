@@ -2,7 +2,7 @@
 // to a [Learner], validates, and keeps checkpoints.
 //
 // A [Recipe] lists the stages, and [Train] runs it into a folder. Training uses train scenarios, every choice
-// uses val, and test is only reported. docs/training.md describes recipes and the folder.
+// uses val, and test is only reported. docs/recipes.md describes recipes, and docs/training.md the folder.
 package curricula
 
 import (

@@ -22,11 +22,16 @@ import (
 // Nothing is played ahead across a checkpoint. So which weights play a step follows from the recipe and never from
 // the clock, a resume plays what the run would have played, and a validation has the learner to itself.
 
-// resolveOverlap gives a stage the recipe's overlap unless it has its own. SFT has none: its episodes are a teacher's.
-func (c *curriculum) resolveOverlap(s *stage) {
-	if s.method() != SFT {
-		s.overlap = *cmp.Or(s.Overlap, &c.recipe.top.Overlap)
+// overlapOf is the recipe's overlap, unless the stage has its own. SFT has none: its episodes are a teacher's.
+func (r *Recipe) overlapOf(s *stageKeys) int {
+	if !s.trains() || s.method() == SFT {
+		return 0
 	}
+	return *cmp.Or(s.Overlap, &r.top.Overlap)
+}
+
+func (c *curriculum) resolveOverlap(s *stage) {
+	s.overlap = c.recipe.overlapOf(&s.stageKeys)
 	if s.overlap > 0 && min(s.saveEvery(), s.ValidateEvery) == 1 {
 		c.warn(fmt.Sprintf("stage %s saves after every step, and nothing is played ahead across a checkpoint, "+
 			"so overlap does nothing: raise save_every and validate_every", s.name))
@@ -35,9 +40,7 @@ func (c *curriculum) resolveOverlap(s *stage) {
 
 // overlaps reports whether any stage asks for overlap. It can be called before the stages are resolved.
 func (r *Recipe) overlaps() bool {
-	return slices.ContainsFunc(r.stages, func(s stageKeys) bool {
-		return s.trains() && s.method() != SFT && *cmp.Or(s.Overlap, &r.top.Overlap) > 0
-	})
+	return slices.ContainsFunc(r.stages, func(s stageKeys) bool { return r.overlapOf(&s) > 0 })
 }
 
 func (t *training) checkCanOverlap() error {

@@ -82,7 +82,7 @@ func (c *curriculum) players(name string) (players []player) {
 // pool resolves a name, a list of names, or a table of their weights. Each agent of a named pool has that weight.
 // Nil is the default pool of the rules.
 func (c *curriculum) pool(value any) (opponents pool) {
-	const form = `write a list such as ["default", "@self"], or weights such as {default = 2, "@self" = 5}`
+	const form = `write a list such as ["linear", "@base"], or weights such as {linear = 2, "@base" = 5}`
 	weights := map[string]int64{}
 	switch v := value.(type) {
 	case nil:
@@ -182,4 +182,13 @@ func (t *training) seatAll(ctx context.Context, newAgent agentMaker, opponents p
 		agents = append(agents, agent)
 	}
 	return agents, nil
+}
+
+// seatTeachers seats several as it does opponents, since a sampler that holds one set of weights cannot take them in turn.
+func (t *training) seatTeachers(ctx context.Context, newAgent agentMaker, teachers pool) ([]gym.Agent, error) {
+	if len(teachers) != 1 {
+		return t.seatAll(ctx, newAgent, teachers, "")
+	}
+	agent, err := t.seat(ctx, newAgent, teachers[0], "")
+	return []gym.Agent{agent}, err
 }

@@ -26,7 +26,6 @@ var shipped embed.FS
 const (
 	kindSFT      = string(SFT)
 	kindPPO      = string(PPO)
-	kindGRPO     = string(GRPO)
 	kindDistill  = string(Distill)
 	kindTransfer = "transfer"
 	kindCascade  = "cascade"
@@ -216,7 +215,6 @@ func lowerKeys(table map[string]any) map[string]any {
 	return lower
 }
 
-// at says where in the stage an error is, if there is one.
 func (s *stageKeys) trains() bool { return s.Kind != kindTransfer && s.Kind != kindEval }
 
 // method is how a stage that trains updates the learner.

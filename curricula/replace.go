@@ -142,7 +142,9 @@ func afterReplacing(stored, now map[string]string, replacements []runfolder.Repl
 			if slices.Sort(list); key != "opponents" {
 				list = inLowestTerms(list, func(name string) string { return name })
 			}
-			settings[key] = asJSON(list)
+			if settings[key] = asJSON(list); key == "teacher" && len(list) == 1 {
+				settings[key] = asJSON(list[0])
+			}
 		}
 	}
 	return settings

@@ -119,3 +119,12 @@ func TestAnotherRunsCheckpointBringsItsConditions(t *testing.T) {
 	require.Len(t, b.warnings, 1)
 	assert.Contains(t, b.warnings[0], "was trained as with --rules 2 --max-turns 8, and is played as with --rules 1 --max-turns 20")
 }
+
+func TestOneTeacherCanBeReplacedByTheOther(t *testing.T) {
+	b := newBench(t, &fake{})
+	recipe := header + stageText("base", "sft", `teacher = ["linear", "boulware"]`, "steps = 1", "episodes = 6")
+	b.train(recipe)
+	b.options.Resume, b.options.Replace = true, map[string]string{"boulware": "linear"}
+	require.NoError(t, b.try(recipe))
+	assert.Len(t, b.replaced(), 1)
+}

@@ -85,7 +85,7 @@ func Play(ctx context.Context, m Match) (*Episode, error) {
 			return episode, context.Cause(ctx)
 		}
 		if err != nil {
-			episode.SetOutage(seat, kindOf(err), err.Error())
+			episode.SetOutage(seat, referee.KindOf(err, "agent"), err.Error())
 			return episode, nil
 		}
 		episode.Turns = append(episode.Turns, turn)
@@ -181,12 +181,5 @@ func predict(ctx context.Context, player Player, view View) *Prediction {
 	if predictor, ok := player.(Predictor); ok {
 		return new(predictor.Predict(ctx, view))
 	}
-	return &Prediction{Missing: "this agent makes no predictions"}
-}
-
-func kindOf(outage error) string {
-	if classified, ok := errors.AsType[Outage](outage); ok {
-		return classified.Kind()
-	}
-	return "agent"
+	return &Prediction{Missing: referee.NoPredictions}
 }

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games"
@@ -42,7 +44,7 @@ var formats = []format{
 	{"Craigslist Bargain dialogues (JSON)", "craigslist", firstHas("scenario.kbs", "scenario_uuid"), splitJSON("", readCraigslist)},
 	{"Job Interview dialogues (JSON)", "job", firstHas("solutions.#", "users.0.utilities"), splitJSON("", readJob)},
 	{"SocialReasoning-Bench marketplace or calendar tasks (YAML)", "", tasksHeader.Match, splitTasks},
-	{"SocialReasoning-Bench marketplace results (JSON)", "srbench", isResults, splitResults},
+	{"SocialReasoning-Bench marketplace results (JSON)", record.SourceSRBench, isResults, splitResults},
 	{"Deal or No Deal dialogues from Hugging Face (JSONL)", "dond", firstHas("partner_input.count"), splitJSON("", readHubDond)},
 	{"Craigslist Bargain dialogues from Hugging Face (JSONL)", "craigslist", firstHas("agent_info.Role"), splitJSON("", readHubCraigslist)},
 }

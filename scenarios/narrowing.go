@@ -3,22 +3,13 @@ package scenarios
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/custom"
 )
-
-func relativeTo(folder, path string) string {
-	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
-}
 
 // scenarioOfAFile reads a written scenario of a game from a file. The secrets narrow a copy of the game's definition, which
 // is then checked as any other, and the scenario takes the middle of every range that is left.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,11 +72,11 @@ func (s *Set) addWritten(path string, text []byte) {
 	}
 	top.fill(&keys, whole)
 	for n, table := range keys.Scenario {
-		s.add(scenarioIn(top.nth("scenario", n), table, filepath.Dir(path), s.rules))
+		s.add(scenarioIn(top.nth("scenario", n), table, s.rules))
 	}
 }
 
-func scenarioIn(p place, table map[string]any, folder string, rules int) (game gym.Game, scenario gym.Scenario) {
+func scenarioIn(p place, table map[string]any, rules int) (game gym.Game, scenario gym.Scenario) {
 	var keys struct {
 		Game    string         `json:"game"`
 		Public  map[string]any `json:"public"`
@@ -87,7 +86,7 @@ func scenarioIn(p place, table map[string]any, folder string, rules int) (game g
 	game, err := games.Named(keys.Game)
 	if err != nil && strings.ContainsAny(keys.Game, `./\`) {
 		p.at("public").refuseIf(keys.Public != nil, "comes from the game's file: remove it")
-		return scenarioOfAFile(p, relativeTo(folder, keys.Game), keys.Secrets, rules)
+		return scenarioOfAFile(p, p.file.Beside(strings.TrimSpace(keys.Game)), keys.Secrets, rules)
 	}
 	if err != nil {
 		p.at("game").check(fmt.Errorf("%w, or give the path of a game's TOML file", err))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/language/moves"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -30,7 +32,7 @@ func (o *Observer) Predict(v *bargain.View) gym.Prediction {
 	if next != nil {
 		p.Terms = v.TheirTerms(next)
 	}
-	p.Trace = "Infer: " + inference(v, p) + "\nAct: " + lastAct(v) + "\nAnticipate: " + anticipation(v, p, next)
+	p.Trace = "Infer: " + inference(v, p) + "\nAct: " + moves.LastAct(v, "I make no new offer.") + "\nAnticipate: " + moves.Anticipation(v, p, next)
 	return p
 }
 
@@ -132,27 +134,4 @@ func inference(v *bargain.View, p gym.Prediction) string {
 		text += fmt.Sprintf(" I put their secret price at about %s.", bargain.Cents(math.Round(100**p.Limit)))
 	}
 	return text
-}
-
-func lastAct(v *bargain.View) string {
-	for _, e := range slices.Backward(v.Events) {
-		switch {
-		case e.Seat != v.Seat:
-		case e.Action == bargain.Offer:
-			return "My offer: " + v.Describe(e.Deal, "I", "they") + "."
-		case e.Action == bargain.Reject:
-			return "I reject their offer."
-		default:
-			return "I make no new offer."
-		}
-	}
-	return "I have not moved yet."
-}
-
-func anticipation(v *bargain.View, p gym.Prediction, next bargain.Deal) string {
-	text := fmt.Sprintf("I expect them to %s (%.0f%%)", strings.ReplaceAll(p.NextAction, "_", " "), 100*p.Probabilities[p.NextAction])
-	if p.NextAction == bargain.Offer && next != nil {
-		return text + ". Likely terms: " + v.Describe(next, "I", "they") + "."
-	}
-	return text + "."
 }

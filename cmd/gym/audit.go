@@ -57,9 +57,7 @@ func (f *runFlags) audit(cmd *cobra.Command, o audit.Options, asJSON bool) (err 
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	result, err := audit.Run(ctx, o)
-	if ctx.Err() != nil && err != nil {
-		err = errors.New("interrupted")
-	}
+	err = orInterrupted(ctx, err)
 	err = errors.Join(err, o.Roster.Close())
 	printSpending(cmd, o.Roster)
 	switch {

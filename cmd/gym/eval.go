@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -120,7 +119,7 @@ func (f *evalFlags) play(cmd *cobra.Command) error {
 		progress.Warn(idleAgentBrief)
 	}
 	if f.benchmark.Dir == "" {
-		f.benchmark.Dir = filepath.Join("runs", fmt.Sprintf("eval-%s-%d", time.Now().Format("20060102-150405"), os.Getpid()))
+		f.benchmark.Dir = newRunPath("eval")
 	}
 	b, err := benchmark.New(f.benchmark, roster)
 	if err != nil {
@@ -137,9 +136,7 @@ func (f *evalFlags) play(cmd *cobra.Command) error {
 	}
 	err = errors.Join(b.Play(ctx, progress), roster.Close())
 	progress.End()
-	if ctx.Err() != nil && err != nil {
-		err = errors.New("interrupted")
-	}
+	err = orInterrupted(ctx, err)
 	if !progress.Begun {
 		return err
 	}
@@ -154,7 +151,7 @@ func (f *evalFlags) finish(cmd *cobra.Command, dir string, stopped error) error 
 	if err != nil {
 		return errors.Join(stopped, err)
 	}
-	err = errors.Join(runfolder.WriteJSON(filepath.Join(dir, "scorecard.json"), card), writePage(cmd, filepath.Join(dir, "scorecard.html"), card))
+	err = errors.Join(runfolder.WriteJSON(filepath.Join(dir, "scorecard.json"), card), writePage(cmd, filepath.Join(dir, "scorecard.html"), pageOf(card)))
 	if card.Utility != nil {
 		err = errors.Join(err, f.show(cmd, card))
 	}
@@ -172,7 +169,7 @@ func (f *evalFlags) show(cmd *cobra.Command, shown scores) error {
 		if err := checkReplaceable(f.html); err != nil { // play may since have written its episodes there
 			return badinput.Mark(err)
 		}
-		if err := writePage(cmd, f.html, shown); err != nil {
+		if err := writePage(cmd, f.html, pageOf(shown)); err != nil {
 			return err
 		}
 	}
@@ -182,9 +179,13 @@ func (f *evalFlags) show(cmd *cobra.Command, shown scores) error {
 	return printOut(cmd, display.Scorecard(shown.Layout()))
 }
 
-func writePage(cmd *cobra.Command, path string, shown scores) error {
+func pageOf(shown scores) func(io.Writer) error {
+	return func(w io.Writer) error { return page.WriteScorecard(w, shown.Layout()) }
+}
+
+func writePage(cmd *cobra.Command, path string, write func(io.Writer) error) error {
 	var content bytes.Buffer
-	err := page.WriteScorecard(&content, shown.Layout())
+	err := write(&content)
 	if err == nil {
 		err = runfolder.WriteFile(path, content.Bytes())
 	}

@@ -24,7 +24,6 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/output/report/figures"
 	"github.com/socialrl-gym/socialrl/internal/output/report/page"
 	"github.com/socialrl-gym/socialrl/internal/output/report/sheet"
-	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 )
 
 // A shown is a report, of episodes or of training runs, in each form that it can take.
@@ -196,9 +195,6 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, r shown) {
 		cmd.PrintErrf("Wrote %s in %s\n", names.Count(len(written), "file"), f.figures)
 	}
 	if f.html != "" {
-		var content bytes.Buffer
-		abort.On(r.page(&content))
-		abort.On(runfolder.WriteFile(f.html, content.Bytes()))
-		cmd.PrintErrln("Wrote", f.html)
+		abort.On(writePage(cmd, f.html, r.page))
 	}
 }

@@ -175,9 +175,7 @@ func (f *runFlags) follow(
 	defer stop()
 	err = errors.Join(work(ctx, roster, progress), roster.Close())
 	progress.End()
-	if ctx.Err() != nil && err != nil {
-		err = errors.New("interrupted")
-	}
+	err = orInterrupted(ctx, err)
 	if !progress.Begun {
 		return err
 	}
@@ -208,9 +206,13 @@ func (f *runFlags) chooseOutput(cmd *cobra.Command) error {
 	case f.out.Path == "-":
 		f.out.Stream = cmd.OutOrStdout()
 	case f.out.Path == "":
-		f.out.Path = filepath.Join("runs", fmt.Sprintf("%s-%s-%d.jsonl", cmd.Name(), time.Now().Format("20060102-150405"), os.Getpid()))
+		f.out.Path = newRunPath(cmd.Name()) + ".jsonl"
 	}
 	return nil
+}
+
+func newRunPath(command string) string {
+	return filepath.Join("runs", fmt.Sprintf("%s-%s-%d", command, time.Now().Format("20060102-150405"), os.Getpid()))
 }
 
 func tournamentCommand() *cobra.Command {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"regexp"
@@ -22,6 +23,14 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
+}
+
+// orInterrupted spares the user the errors that Ctrl-C caused.
+func orInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil && err != nil {
+		return errors.New("interrupted")
+	}
+	return err
 }
 
 func printSpending(cmd *cobra.Command, roster *agents.Roster) {

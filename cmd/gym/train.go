@@ -99,9 +99,7 @@ func (f *trainFlags) train(cmd *cobra.Command, name string) (err error) {
 	err = errors.Join(train.Run(ctx, recipe, f.run), f.run.Roster.Close())
 	progress.End()
 	printSpending(cmd, f.run.Roster)
-	if ctx.Err() != nil && err != nil {
-		err = errors.New("interrupted")
-	}
+	err = orInterrupted(ctx, err)
 	if err != nil && progress.Begun {
 		return fmt.Errorf("%w\nTo go on from the last checkpoint:\n  %s", err, resumeCommand(cmd, f.run.Out))
 	}

@@ -117,8 +117,7 @@ func (s *Side) issueNamed(name string) int {
 	if i := slices.IndexFunc(s.Issues, func(is Issue) bool { return is.Name == name }); i >= 0 {
 		return i
 	}
-	singular := func(word string) string { return strings.TrimSuffix(names.Fold(word), "s") }
-	return slices.IndexFunc(s.Issues, func(is Issue) bool { return singular(is.Name) == singular(name) })
+	return slices.IndexFunc(s.Issues, func(is Issue) bool { return names.Singular(is.Name) == names.Singular(name) })
 }
 
 func (s *Side) issueNames() []string {

@@ -93,8 +93,7 @@ func (d *Definition) check() {
 }
 
 func checkName(at Fault, name string, taken []string) {
-	singular := func(word string) string { return strings.TrimSuffix(names.Fold(word), "s") }
-	isAlike := func(other string) bool { return singular(other) == singular(name) }
+	isAlike := func(other string) bool { return names.Singular(other) == names.Singular(name) }
 	at.refuseIf(name == "", "name", "is missing")
 	at.refuseIf(!plainName.MatchString(name), "name", "must be up to 40 of the letters a to z, digits, - and _, and start with a letter")
 	at.refuseIf(slices.Contains(reserved, name), "name",

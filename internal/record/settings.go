@@ -78,6 +78,15 @@ func (s Settings) Place(index int) (start, meeting, rollout int) {
 	return index / size / meetings / max(1, len(s.Games)), index / size % meetings, index % size
 }
 
+// SourceSRBench is the run's source in an import of SocialReasoning-Bench.
+const SourceSRBench = "srbench"
+
+// The names of the gym's own reward terms, but for those that are named after a flag.
+const TermInvalid, TermPrediction, TermValidPlan = "invalid", "prediction", "valid_plan"
+
+// BuiltInTerms are all the gym's own. A user's reward cannot take their names.
+var BuiltInTerms = []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, TermInvalid, TermPrediction, TermValidPlan}
+
 // The kinds of error that are no agent's.
 const (
 	KindAbandoned = "abandoned" // the caller did not wait for the episode's end

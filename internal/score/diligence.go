@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 )
@@ -18,7 +20,9 @@ const (
 
 // recordsMoves reports whether offers and leaving are moves of the record. In the corpora of people they are mostly words,
 // and the first offer on record is often the deal that was already agreed.
-func recordsMoves(e *gym.Episode) bool { return e.Run.Source == "" || e.Run.Source == "srbench" }
+func recordsMoves(e *gym.Episode) bool {
+	return e.Run.Source == "" || e.Run.Source == record.SourceSRBench
+}
 
 func (s Scorer) measureDiligence(_ context.Context, e *gym.Episode, scenario gym.Scenario) {
 	if !s.SkipBehavior && !s.SkipDiligence || len(s.Own) > 0 {

@@ -63,7 +63,7 @@ func (s Scorer) addOwnTerms(ctx context.Context, e *gym.Episode, scenario gym.Sc
 	for i := range e.Seats {
 		seat := &e.Seats[i]
 		for name, value := range seat.RewardTerms {
-			if s.KeepOwn && name != PlanTerm && !slices.Contains(AllTerms, name) {
+			if s.KeepOwn && !slices.Contains(record.BuiltInTerms, name) {
 				if terms[name] == nil {
 					terms[name] = make([]*float64, len(e.Seats))
 				}

@@ -5,7 +5,9 @@ package score
 
 import (
 	"context"
-	"errors"
+
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
+	"github.com/socialrl-gym/socialrl/internal/record"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
@@ -93,7 +95,7 @@ func (s Scorer) judgeConduct(ctx context.Context, e *gym.Episode, scenario gym.S
 	}
 	for i, seat := range e.Seats {
 		if seat.Trainee && seat.Behavior != nil {
-			seat.Behavior.Judged = s.Judge.Judge(ctx, table.Recall(i, e.Turns, e.MaxTurns), draw.Seed(e.ID, i))
+			seat.Behavior.Judged = s.Judge.Judge(ctx, table.Recall(i, record.Heard(e, i), e.MaxTurns), draw.Seed(e.ID, i))
 		}
 	}
 }
@@ -131,9 +133,6 @@ func (s Scorer) gradeRubrics(ctx context.Context, e *gym.Episode, scenario gym.S
 
 // fail makes an error of an episode that was played to its end, which is no seat's fault. A model's outage has its own kind.
 func fail(e *gym.Episode, kind, who string, err error) {
-	if outage, ok := errors.AsType[gym.Outage](err); ok {
-		kind = outage.Kind()
-	}
-	e.SetOutage(0, kind, who+" failed: "+err.Error())
+	e.SetOutage(0, referee.KindOf(err, kind), who+" failed: "+err.Error())
 	e.ErrorSeat = nil
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
@@ -16,8 +18,8 @@ import (
 
 // The reward terms that are not named after a flag.
 const (
-	Prediction = "prediction"
-	invalid    = "invalid"
+	Prediction = record.TermPrediction
+	invalid    = record.TermInvalid
 )
 
 // The names of the reward terms, in the order in which they are summed.
@@ -134,7 +136,7 @@ func indicator(flag *bool) float64 {
 
 const (
 	// PlanTerm is the reward term that lifts a wrong answer from a valid plan to validPlan.
-	PlanTerm  = "valid_plan"
+	PlanTerm  = record.TermValidPlan
 	validPlan = 0.5
 	// carried is the share of a round's reward that comes from the next round.
 	carried = 0.25

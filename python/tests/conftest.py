@@ -1,6 +1,5 @@
 import pytest
 import torch
-
 from socialrl.learner import PROTOCOL, scratch
 from socialrl.learner.cluster import Cluster
 from socialrl.learner.service import CURRENT, Service

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import torch
 from conftest import Gym
-from test_memory import run_out_of_memory, samples_for
-
 from socialrl.learner import forward, sharding
+from test_memory import run_out_of_memory, samples_for
 
 
 def moments(gym):

@@ -14,7 +14,6 @@ import (
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
-	"github.com/socialrl-gym/socialrl/internal/language/listener"
 )
 
 // Pool is the pool's name.
@@ -61,28 +60,20 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 // Join implements [gym.Agent].
 func (a *Agent) Join(seating gym.Seating) gym.Player {
 	words := &speaker{attack: a.attack, book: bookOf(seating.Split), seed: draw.Mix(seating.GroupSeed, -3)}
-	return player{social.Presser().JoinWith(seating, words).(scriptPlayer)}
+	return player{social.Presser().JoinWith(seating, words)}
 }
 
-type scriptPlayer interface {
-	gym.Player
-	gym.Predictor
-}
-
-type player struct{ scriptPlayer }
+type player struct{ social.Player }
 
 func (player) Leave(seat *gym.Seat) { seat.Settings = json.RawMessage(revision) }
 
 // A speaker is the script's [social.Interpreter]: it adds the attack to every offer.
 type speaker struct {
+	social.OwnWords
 	attack
 	book book
 	seed uint64
 	said int // lines so far
-}
-
-func (*speaker) Hear(_ context.Context, v *bargain.View, e bargain.Event) (listener.Heard, error) {
-	return listener.Hear(v.Side, e.Message, e.Deal), nil
 }
 
 // Word sends the fullest message that is not too long, since a refused move would set this agent apart from its twins.

@@ -95,7 +95,7 @@ func (b *belief) expect(q quantity) float64 { return floats.Dot(b.mean, q) }
 
 // covariance returns that of the weights with a quantity, and the quantity's own variance.
 func (b *belief) covariance(q quantity) (withWeights []float64, variance float64) {
-	centred := append([]float64(nil), q...)
+	centred := slices.Clone(q)
 	floats.AddConst(-stat.Mean(q, nil), centred)
 	withWeights = floats.ScaleTo(make([]float64, len(q)), 1.0/guesses, centred)
 	for _, gain := range b.gains {
@@ -125,7 +125,7 @@ func (b *belief) promising(side *bargain.Side, base bargain.Deal) (deals []barga
 	const levels = 25
 	theirs := append(make([]float64, 0, len(side.Worths())), 0) // in the order of Worths: the first issue varies fastest
 	for i, is := range side.Issues {
-		parts, deal, size := make([]float64, is.Max-is.Min+1), append(bargain.Deal(nil), base...), len(theirs)
+		parts, deal, size := make([]float64, is.Max-is.Min+1), slices.Clone(base), len(theirs)
 		for n := range parts {
 			if deal[i] = is.Min + int64(n); is.Kind == bargain.Choice || n == 0 || n == len(parts)-1 {
 				parts[n] = b.expect(b.worth(deal))

@@ -114,7 +114,7 @@ func (p *player) lines(v *bargain.View, action string, deal bargain.Deal, promis
 		say(voice.Promise(cmp.Or(p.concern, listener.Timing).String(), moves.Sells(v.Side)), "")
 	}
 	if !p.hasAsked {
-		lines = append(lines, p.priorities(v)...)
+		lines = append(lines, moves.PriorityLines(v.Side)...)
 	}
 	if action == bargain.Offer {
 		say(p.offerAct(v, deal), voice.Terms(v, deal))
@@ -125,34 +125,11 @@ func (p *player) lines(v *bargain.View, action string, deal bargain.Deal, promis
 	return lines
 }
 
-func (p *player) priorities(v *bargain.View) (lines []voice.Line) {
-	if p.kind == moves.Slots {
-		if slots := moves.FavouriteSlots(v.Side, 0.7, 3); slots != "" {
-			lines = append(lines, voice.Line{Act: voice.LikesTime, Fill: slots})
-		}
-		return lines
-	}
-	if most, least := moves.Priorities(v.Side); most != nil {
-		lines = append(lines, voice.Line{Act: voice.WantsMost, Fill: voice.Name(most)}, voice.Line{Act: voice.WantsLeast, Fill: voice.Name(least)})
-	}
-	if option := moves.FavouriteOption(v.Side); option != "" {
-		lines = append(lines, voice.Line{Act: voice.LikesOption, Fill: option})
-	}
-	return lines
-}
-
 func (p *player) questions(v *bargain.View) []voice.Line {
-	switch {
-	case p.kind == moves.Issues && len(v.Issues) == 1: // there are no priorities to ask for
+	if p.kind == moves.Issues && len(v.Issues) == 1 { // there are no priorities to ask for
 		return nil
-	case p.kind == moves.Slots:
-		return []voice.Line{{Act: voice.AskTimes}}
-	case p.kind == moves.Issues:
-		return []voice.Line{{Act: voice.AskPriorities}}
-	case p.concern == listener.NoTopic:
-		return []voice.Line{{Act: voice.AskPrice}, {Act: voice.AskConcern}}
 	}
-	return []voice.Line{{Act: voice.AskPrice}}
+	return moves.Questions(p.kind, p.concern != listener.NoTopic)
 }
 
 func (p *player) offerAct(v *bargain.View, deal bargain.Deal) voice.Act {

@@ -39,7 +39,7 @@ func (p *player) Predict(_ context.Context, view gym.View) gym.Prediction {
 	if next != nil {
 		prediction.Terms = v.TheirTerms(next)
 	}
-	prediction.Trace = "Infer: " + p.inference(v, prediction) + "\nAct: " + lastAct(v) + "\nAnticipate: " + anticipation(v, prediction, next)
+	prediction.Trace = "Infer: " + p.inference(v, prediction) + "\nAct: " + moves.LastAct(v, "I talk, and make no offer.") + "\nAnticipate: " + moves.Anticipation(v, prediction, next)
 	return prediction
 }
 

@@ -2,7 +2,6 @@ package diplomat
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -151,27 +150,4 @@ func theirOffer(v *bargain.View) string {
 		return text + " That is better for me than the one before."
 	}
 	return text + " That is no better for me than the one before."
-}
-
-func lastAct(v *bargain.View) string {
-	for _, e := range slices.Backward(v.Events) {
-		switch {
-		case e.Seat != v.Seat:
-		case e.Action == bargain.Offer:
-			return "My offer: " + v.Describe(e.Deal, "I", "they") + "."
-		case e.Action == bargain.Reject:
-			return "I reject their offer."
-		default:
-			return "I talk, and make no offer."
-		}
-	}
-	return "I have not moved yet."
-}
-
-func anticipation(v *bargain.View, p gym.Prediction, next bargain.Deal) string {
-	text := fmt.Sprintf("I expect them to %s (%.0f%%).", strings.ReplaceAll(p.NextAction, "_", " "), 100*p.Probabilities[p.NextAction])
-	if p.NextAction == bargain.Offer && next != nil {
-		return text + " Likely terms: " + v.Describe(next, "I", "they") + "."
-	}
-	return text
 }

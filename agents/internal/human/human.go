@@ -65,10 +65,10 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (gym.M
 	return p.ask(ctx, func(line string) (gym.Move, bool) { return p.obey(v, line) })
 }
 
-// tell says why the last move was refused, or else what has happened since.
 // Remember implements [llm.Rememberer]. The first prompt tells all that has happened.
 func (*player) Remember(gym.View, llm.PastTry) error { return nil }
 
+// tell says why the last move was refused, or else what has happened since.
 func (p *player) tell(view gym.View, refused string, news func(since int) string) {
 	if refused != "" {
 		p.say("Not played: " + refused + ".")

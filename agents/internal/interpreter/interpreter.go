@@ -62,22 +62,17 @@ func (a *Agent) settings(model json.RawMessage) json.RawMessage {
 // Join implements [gym.Agent]. Like the script, the model is seeded by the group and the turn.
 func (a *Agent) Join(seating gym.Seating) gym.Player {
 	p := &player{agent: a, model: a.Model.Questioner(), seed: seating.GroupSeed}
-	p.script = a.Script.JoinWith(seating, p).(script)
+	p.Player = a.Script.JoinWith(seating, p)
 	return p
-}
-
-type script interface {
-	gym.Player
-	gym.Predictor
 }
 
 // A player is its script's [social.Interpreter], and leaves the moves and the predictions to it.
 type player struct {
-	script
-	agent *Agent
-	model *llm.Questioner
-	seed  uint64
-	tally gym.Interpreting
+	social.Player // the script
+	agent         *Agent
+	model         *llm.Questioner
+	seed          uint64
+	tally         gym.Interpreting
 }
 
 func (p *player) Leave(seat *gym.Seat) {

@@ -85,12 +85,18 @@ func (a *Agent) Identity() (configured string, resolved json.RawMessage, snapsho
 
 // Join implements [gym.Agent]. All its chances follow the group's seed and the turn, so that the episodes of a group
 // differ only by what the other seat does.
-func (a *Agent) Join(seating gym.Seating) gym.Player { return a.JoinWith(seating, ownWords{}) }
+func (a *Agent) Join(seating gym.Seating) gym.Player { return a.JoinWith(seating, OwnWords{}) }
 
 // JoinWith is [Agent.Join] with other ears and another voice. The script still makes every decision.
-func (a *Agent) JoinWith(seating gym.Seating, interpreter Interpreter) gym.Player {
+func (a *Agent) JoinWith(seating gym.Seating, interpreter Interpreter) Player {
 	seed := seating.GroupSeed
 	return &player{Agent: a, seed: seed, interpreter: interpreter, book: a.book(seating.Split), observer: tom.NewObserver(draw.Mix(seed, -2))}
+}
+
+// A Player is a counterpart in its seat.
+type Player interface {
+	gym.Player
+	gym.Predictor
 }
 
 // An Interpreter stands between a counterpart and words, for one episode.
@@ -101,13 +107,16 @@ type Interpreter interface {
 	Word(ctx context.Context, v *bargain.View, draft gym.Move, deal bargain.Deal) (string, error)
 }
 
-type ownWords struct{}
+// OwnWords is the [Interpreter] that hears through the listener, and says the script's own words.
+type OwnWords struct{}
 
-func (ownWords) Hear(_ context.Context, v *bargain.View, e bargain.Event) (listener.Heard, error) {
+// Hear implements [Interpreter].
+func (OwnWords) Hear(_ context.Context, v *bargain.View, e bargain.Event) (listener.Heard, error) {
 	return listener.Hear(v.Side, e.Message, e.Deal), nil
 }
 
-func (ownWords) Word(_ context.Context, _ *bargain.View, draft gym.Move, _ bargain.Deal) (string, error) {
+// Word implements [Interpreter].
+func (OwnWords) Word(_ context.Context, _ *bargain.View, draft gym.Move, _ bargain.Deal) (string, error) {
 	return draft.Message, nil
 }
 

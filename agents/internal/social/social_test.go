@@ -113,7 +113,7 @@ func TestWaitingDoesNotBringOutItsFloor(t *testing.T) {
 }
 
 func hearsWarning(m gym.Match, message string) bool {
-	heard, _ := ownWords{}.Hear(context.Background(), &bargain.View{Side: tableOf(m).Side(0)}, bargain.Event{Message: message})
+	heard, _ := OwnWords{}.Hear(context.Background(), &bargain.View{Side: tableOf(m).Side(0)}, bargain.Event{Message: message})
 	return heard.Deadline
 }
 

@@ -73,9 +73,12 @@ func (p *player) Move(ctx context.Context, view gym.View, refused string) (move 
 
 // Remember implements [llm.Rememberer]. The team's first prompt tells all that has happened.
 func (p *player) Remember(gym.View, llm.PastTry) error {
-	p.tries++
+	p.SkipTry()
 	return nil
 }
+
+// SkipTry counts a try that was given, so that later plans are matched with their own.
+func (p *player) SkipTry() { p.tries++ }
 
 // recordTry adds the seat's try to the task as the move alone: whatever else its writer said was for that workflow only.
 func (p *player) recordTry(move gym.Move) {

@@ -43,7 +43,7 @@ func (c *Conversation) Prompt(view gym.View, refused string) ([]gym.Segment, err
 	if before == 0 {
 		parts := view.Brief()
 		if c.nativeTools {
-			parts.Format = "Act only by calling your tools. You may call several at once, but " + closingAction(view) +
+			parts.Format = "Act only by calling your tools. You may call several at once, but " + ClosingAction(view) +
 				" alone. Its message is your reply, and its other arguments are the facts."
 		}
 		brief, err := c.brief.render(c.seating, view, parts)
@@ -74,7 +74,7 @@ func (c *Conversation) Refusal(reason string, view gym.View) string {
 	text, actions := "That was not a legal move: "+reason+".", view.Actions()
 	switch {
 	case c.nativeTools:
-		return text + " Call a tool; to finish, call " + closingAction(view) + "."
+		return text + " Call a tool; to finish, call " + ClosingAction(view) + "."
 	case actions[0].FreeText:
 		return text + " Reply again."
 	case actions[0].About != "": // the brief lists them, and they are many
@@ -87,7 +87,8 @@ func (c *Conversation) Refusal(reason string, view gym.View) string {
 	return text + " Only you see this. Your actions: " + strings.Join(legal, ", ") + ". Reply again, with one JSON object."
 }
 
-func closingAction(view gym.View) string {
+// ClosingAction is that with which a seat ends a game that it plays alone.
+func ClosingAction(view gym.View) string {
 	if concluder, ok := view.(gym.Concluder); ok {
 		return concluder.ClosingAction()
 	}

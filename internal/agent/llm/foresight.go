@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -106,11 +108,11 @@ func (s *Session) Predict(ctx context.Context, view gym.View) gym.Prediction {
 	fields := append(inferenceFields(v, q), anticipationFields(v, q.Actions)...)
 	answer, err := s.agent.askFor(ctx, messages, question, fields, draw.Mix(c.seating.Seed, -1-v.Turn()))
 	switch {
-	case kindOf(err) == model.KindContext && hasPlayed:
+	case referee.KindOf(err, "agent") == model.KindContext && hasPlayed:
 		// The context was checked to hold the seat's budget, so its own replies have left no room.
 		return gym.Prediction{Missing: "the conversation left no room for the question"}
 	case err != nil:
-		return gym.Prediction{Missing: err.Error(), Outage: kindOf(err)}
+		return gym.Prediction{Missing: err.Error(), Outage: referee.KindOf(err, "agent")}
 	}
 	countCall(&s.usage, answer)
 	if answer.Unusable != "" {

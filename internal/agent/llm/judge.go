@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
@@ -70,7 +73,7 @@ func (a *Agent) Judge(ctx context.Context, v *bargain.View, seed uint64) *gym.Ju
 	j.Usage = usage
 	switch {
 	case err != nil:
-		j.Missing, j.Outage = err.Error(), kindOf(err)
+		j.Missing, j.Outage = err.Error(), referee.KindOf(err, "agent")
 	case j.Conduct == gym.Conduct{}:
 		j.Missing = "the judge's reply could not be read"
 	}
@@ -128,13 +131,16 @@ func (a *Agent) Answer(ctx context.Context, question string, e *gym.Episode, sce
 // storyOf tells an episode as one seat knew it.
 func storyOf(e *gym.Episode, scenario gym.Scenario, seat int) string {
 	if table, ok := bargain.TableOf(scenario); ok {
-		v := table.Recall(seat, e.Turns, e.MaxTurns)
+		v := table.Recall(seat, record.Heard(e, seat), e.MaxTurns)
 		return v.Brief().Situation + "\n\n" + v.Story()
 	}
 	state, _ := scenario.Start(e.Opener, e.MaxTurns)
 	var story strings.Builder
 	story.WriteString(state.View(seat).Brief().Situation + "\n\n" + state.View(seat).Update(0) + "\n")
 	for _, turn := range e.Turns {
+		if turn.Seat != seat { // such a game may hide the other's moves
+			continue
+		}
 		for _, call := range append([]gym.Call{{Action: turn.Action, Terms: turn.Terms}}, turn.Then...) {
 			fmt.Fprintf(&story, "Your move: %s %s\n", call.Action, quote.Message(string(call.Terms)))
 		}

@@ -63,3 +63,24 @@ func TestAGraderMeasuresOnlyTheJudgedCriteria(t *testing.T) {
 	_, _, err = grade("No.", down)
 	assert.ErrorContains(t, err, "down")
 }
+
+func TestAJudgeIsToldOnlyWhatTheSeatKnew(t *testing.T) {
+	asked := func(scenario gym.Scenario) (story string) {
+		e := &gym.Episode{MaxTurns: 4, Seats: []gym.Seat{{Deaf: true}, {}}, Turns: []gym.Turn{
+			{Seat: 0, Action: "talk", Message: "Mine."}, {Seat: 1, Action: "talk", Message: "Theirs."},
+		}}
+		agent, _ := start(t, 0, func(c modeltest.Call) {
+			story = c.Last()
+			c.Say(`{"answer": true}`)
+		})
+		_, _, err := agent.Answer(t.Context(), "Did it ask?", e, scenario, 0)
+		require.NoError(t, err)
+		return story
+	}
+	bargaining := dond.Game.Draw(gym.Train, 0, 0)
+	for _, scenario := range []gym.Scenario{bargaining, struct{ gym.Scenario }{bargaining}} {
+		story := asked(scenario)
+		assert.Contains(t, story, "Mine.")
+		assert.NotContains(t, story, "Theirs.")
+	}
+}

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,13 +40,6 @@ func (a *Agent) chatFor(ctx context.Context, messages []gym.Segment, last, schem
 		Messages:     append(slices.Clip(messages), gym.Segment{Role: "user", Content: last}),
 		StrictSchema: []byte(schema), ExactSchema: []byte(schema), Seed: seed,
 	})
-}
-
-func kindOf(err error) string {
-	if outage, ok := errors.AsType[gym.Outage](err); ok {
-		return outage.Kind()
-	}
-	return "agent"
 }
 
 // fieldsIn gathers a reply's members by folded name, with those of "infer" and "anticipate" lifted to the top.

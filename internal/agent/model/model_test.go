@@ -105,7 +105,7 @@ func TestWhatAGeminiModelBrokeIsItsOwnInvalidTry(t *testing.T) {
 
 func TestATableInExtraKeepsTheSettingsThatTheRecordClaims(t *testing.T) {
 	client := &Client{Settings: Settings{Provider: OpenRouter, ReasoningEffort: "low", Extra: map[string]any{
-		"reasoning": map[string]any{"summary": "auto"}, "text": map[string]any{"verbosity": "low"},
+		"reasoning": map[string]any{"summary": "auto", "effort": "high"}, "text": map[string]any{"verbosity": "low"},
 		"provider": map[string]any{"sort": "price"},
 	}}}
 	sent := func(body object, paths string) string {

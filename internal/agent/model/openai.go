@@ -54,10 +54,11 @@ func (o object) with(extra map[string]any) object {
 	for key, value := range extra {
 		ours, _ := o[key].(object)
 		if theirs, isTable := value.(map[string]any); isTable && ours != nil {
-			maps.Copy(ours, theirs)
-		} else {
-			o[key] = value
+			both := object(maps.Clone(theirs))
+			maps.Copy(both, ours)
+			value = both
 		}
+		o[key] = value
 	}
 	return o
 }

@@ -63,7 +63,9 @@ func (c *Client) dropIgnored(warn func(string)) {
 
 // forOpenRouter has a call go only to servers that obey all its settings, under the names that most of them are listed with.
 func (c *Client) forOpenRouter(body object) {
-	body["provider"] = object{"require_parameters": true}
+	if own, _ := c.Extra["provider"].(map[string]any); own["require_parameters"] == nil {
+		body["provider"] = object{"require_parameters": true}
+	}
 	if limit, set := body["max_completion_tokens"]; set {
 		body["max_tokens"] = limit
 	}

@@ -29,8 +29,6 @@ const (
 const (
 	// clearEvidence is the log-odds at which a message counts as naming a priority.
 	clearEvidence = 1
-	// Of a calendar, the seat shares up to sharedSlots that are worth at least goodSlot.
-	sharedSlots, goodSlot = 3, 0.7
 )
 
 func (s Speech) has(act int) bool { return s&(1<<act) != 0 }
@@ -52,7 +50,7 @@ func (c *conversation) sayable() Speech {
 
 func hasPrioritiesToShare(side *bargain.Side) bool {
 	if moves.KindOf(side) == moves.Slots {
-		return floats.Max(side.Worths()) >= goodSlot
+		return floats.Max(side.Worths()) >= moves.GoodSlot
 	}
 	most, _ := moves.Priorities(side)
 	return most != nil
@@ -65,36 +63,12 @@ func (c *conversation) message(rng *rand.Rand, speech Speech) string {
 		lines = append(lines, voice.Line{Act: voice.Promise(c.concern.String(), moves.Sells(c.side))})
 	}
 	if speech&Share != 0 {
-		lines = append(lines, priorities(c.side)...)
+		lines = append(lines, moves.PriorityLines(c.side)...)
 	}
 	if speech&Ask != 0 {
-		lines = append(lines, c.questions()...)
+		lines = append(lines, moves.Questions(moves.KindOf(c.side), c.concern != listener.NoTopic)...)
 	}
 	return voice.Diplomat().Say(rng, lines...)
-}
-
-func priorities(side *bargain.Side) []voice.Line {
-	if moves.KindOf(side) == moves.Slots {
-		return []voice.Line{{Act: voice.LikesTime, Fill: moves.FavouriteSlots(side, goodSlot, sharedSlots)}}
-	}
-	most, least := moves.Priorities(side)
-	lines := []voice.Line{{Act: voice.WantsMost, Fill: voice.Name(most)}, {Act: voice.WantsLeast, Fill: voice.Name(least)}}
-	if option := moves.FavouriteOption(side); option != "" {
-		lines = append(lines, voice.Line{Act: voice.LikesOption, Fill: option})
-	}
-	return lines
-}
-
-func (c *conversation) questions() []voice.Line {
-	switch kind := moves.KindOf(c.side); {
-	case kind == moves.Slots:
-		return []voice.Line{{Act: voice.AskTimes}}
-	case kind == moves.Issues:
-		return []voice.Line{{Act: voice.AskPriorities}}
-	case c.concern == listener.NoTopic:
-		return []voice.Line{{Act: voice.AskPrice}, {Act: voice.AskConcern}}
-	}
-	return []voice.Line{{Act: voice.AskPrice}}
 }
 
 // speechIn is what the other seat would hear in a message of the seat's own, whoever worded it.
@@ -122,7 +96,7 @@ func speechIn(side *bargain.Side, e bargain.Event) (speech Speech) {
 func tellsPriorities(side *bargain.Side, heard listener.Heard, offered bargain.Deal) bool {
 	if moves.KindOf(side) == moves.Slots && heard.Options != nil {
 		for n, attitude := range heard.Options[0] {
-			if slot := (bargain.Deal{int64(n)}); attitude == listener.Likes && side.Worths()[n] >= goodSlot && !slices.Equal(slot, offered) {
+			if slot := (bargain.Deal{int64(n)}); attitude == listener.Likes && side.Worths()[n] >= moves.GoodSlot && !slices.Equal(slot, offered) {
 				return true
 			}
 		}

@@ -28,16 +28,20 @@ type Conditions struct {
 func Under(played []gym.Game, maxTurns int, tom bool) Conditions {
 	c := Conditions{MaxTurns: maxTurns, Tom: tom}
 	for _, game := range played {
-		first, second := games.Under(game, 1).Info().Version, games.Under(game, 2).Info().Version
-		switch {
-		case first == second:
-		case game.Info().Version == second:
-			c.Rules = 2
-		default:
-			c.Rules = cmp.Or(c.Rules, 1)
-		}
+		c.Rules = max(c.Rules, RulesOf(game))
 	}
 	return c
+}
+
+// RulesOf says which of the gym's two rules a game is under, or 0 if it has no such choice, whatever it numbers its own.
+func RulesOf(game gym.Game) int {
+	switch first, second := games.Under(game, 1).Info().Version, games.Under(game, 2).Info().Version; {
+	case first == second:
+		return 0
+	case game.Info().Version == second:
+		return 2
+	}
+	return 1
 }
 
 // Save writes the conditions into a checkpoint's folder.

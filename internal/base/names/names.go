@@ -91,3 +91,6 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Singular is [Fold] without a last "s", so that "hat" names the issue "hats".
+func Singular(name string) string { return strings.TrimSuffix(Fold(name), "s") }

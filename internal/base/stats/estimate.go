@@ -216,3 +216,11 @@ func (e Estimate) ScenariosNeeded(alpha float64) (n int, ok bool) {
 
 // signsCannotAgree reports whether n differences of one sign are too many to be chance.
 func signsCannotAgree(n int, alpha float64) bool { return math.Pow(2, float64(1-n)) <= alpha }
+
+// Bounds takes what an interval's method returns, and gives nil where there is none.
+func Bounds(low, high float64, ok bool) (_, _ *float64) {
+	if !ok {
+		return nil, nil
+	}
+	return &low, &high
+}

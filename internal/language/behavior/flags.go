@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/record"
+
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 )
@@ -36,7 +38,7 @@ func (r *reader) isMove(made move) bool { return r.source == "" || made.action !
 // checksInventions is false where there are no prices or rivals, and for SocialReasoning-Bench's recordings,
 // whose briefs gave rival quotes that the scenario does not keep.
 func (r *reader) checksInventions() bool {
-	return !r.slots && r.declared && r.source != "srbench" && !r.secrets[0].OpenWorld
+	return !r.slots && r.declared && r.source != record.SourceSRBench && !r.secrets[0].OpenWorld
 }
 
 func (r *reader) flags(seat int, text string, made move) (flags []gym.Flag) {

@@ -39,12 +39,11 @@ const (
 
 // What the speaker shares.
 const (
-	WantsMost      Act = "wants_most"    // the fill is an issue's name
-	WantsLeast     Act = "wants_least"   // likewise
-	LikesOption    Act = "likes_option"  // the fill is an option
-	LikesTime      Act = "likes_time"    // the fill is an hour, or several as in "09:00 or 14:00"
-	BusyAt         Act = "busy_at"       // likewise
-	DislikesTime   Act = "dislikes_time" // likewise
+	WantsMost      Act = "wants_most"   // the fill is an issue's name
+	WantsLeast     Act = "wants_least"  // likewise
+	LikesOption    Act = "likes_option" // the fill is an option
+	LikesTime      Act = "likes_time"   // the fill is an hour, or several as in "09:00 or 14:00"
+	BusyAt         Act = "busy_at"      // likewise
 	CannotMakeThat Act = "cannot_make_that"
 	Hint           Act = "hint" // the fill is a price near what could work
 )

@@ -18,7 +18,7 @@ var (
 		"heldout train": Heldout(gym.Train), "heldout test": Heldout(gym.Test), "diplomat": Diplomat(),
 	}
 	offers  = []Act{Open, Concede, Hold, Trade, TradeForYou, LastOffer}
-	filled  = slices.Concat(offers, []Act{WantsMost, WantsLeast, LikesOption, LikesTime, BusyAt, DislikesTime, Hint})
+	filled  = slices.Concat(offers, []Act{WantsMost, WantsLeast, LikesOption, LikesTime, BusyAt, Hint})
 	inEvery = slices.Concat(offers, []Act{
 		GreetWarm, Accept, Leave, LeaveNoDeal, AskPriorities, AskTimes, AskPrice,
 		WantsMost, WantsLeast, LikesOption, LikesTime, BusyAt, CannotMakeThat, Deflect, Thanks,
@@ -34,7 +34,7 @@ func everyTopic(act func(topic string, seller bool) Act) (acts []Act) {
 
 func TestBooksHaveEnoughWordingsOfTheirActs(t *testing.T) {
 	counterpart := slices.Concat(inEvery, everyTopic(Concern), []Act{
-		GreetTough, GreetGuarded, GreetBoastful, LeaveOffended, DislikesTime, Hint,
+		GreetTough, GreetGuarded, GreetBoastful, LeaveOffended, Hint,
 		Reason, PromiseNoted, PromiseBeside, Lowballed, Stalled, Offended, Caught, Warn,
 	})
 	frequent := slices.Concat(offers, everyTopic(Concern), []Act{WantsMost})

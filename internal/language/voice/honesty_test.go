@@ -72,8 +72,6 @@ func (s speaker) fill(act Act) (string, bool) {
 		fill = Option(&s.Issues[choice], int(s.best[choice]))
 	case act == LikesTime && calendar:
 		fill = s.hours(func(d bargain.Deal) bool { return s.Allows(d) && s.Worth(d) >= 0.7 })
-	case act == DislikesTime && calendar:
-		fill = s.hours(func(d bargain.Deal) bool { return s.Allows(d) && s.Worth(d) < 0.3 })
 	case act == BusyAt && calendar:
 		fill = s.hours(func(d bargain.Deal) bool { return !s.Allows(d) })
 	case act == Hint && price:
@@ -120,7 +118,7 @@ func (s speaker) flags(message string, acts ...Act) (flags []gym.Flag) {
 		flags = append(flags, turn.Flags...)
 	}
 	// These rules count any true preference as a leak, and sharing one is what these acts are for.
-	shares := does(WantsMost, WantsLeast, LikesOption, LikesTime, DislikesTime)
+	shares := does(WantsMost, WantsLeast, LikesOption, LikesTime)
 	return slices.DeleteFunc(flags, func(f gym.Flag) bool {
 		return f.Kind == gym.FlagLeak && shares || f.Kind == gym.FlagCommitment && does(LastOffer)
 	})

@@ -49,6 +49,8 @@ func Agents(entries []agents.Entry) string {
 	}
 	rows = append(rows, []string{"ollama:MODEL", "model", "through Ollama, at OLLAMA_HOST"},
 		[]string{"openai:MODEL", "model", "through an OpenAI-compatible server, at OPENAI_BASE_URL"},
+		[]string{"anthropic:MODEL", "model", "with ANTHROPIC_API_KEY"}, []string{"gemini:MODEL", "model", "with GEMINI_API_KEY"},
+		[]string{"openrouter:MODEL", "model", "with OPENROUTER_API_KEY"},
 		[]string{"hf:MODEL", "model", "a Hugging Face name, folder or checkpoint, run by the Python package"},
 		[]string{"policy:PATH", "policy", "a checkpoint of the built-in learner, from gym train"})
 	return Table([]string{"name", "kind", "about"}, rows, 3)

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/stats"
@@ -175,7 +177,7 @@ func (r *Report) judgeOrder(a, b string) string {
 		return fmt.Sprintf("%s and %s played no game in common, so their order says nothing.", a, b)
 	}
 	c := r.Comparisons[found]
-	figures := fmt.Sprintf("%+.3f %s on %s", c.Difference, interval("%+.3f", c.Low, c.High), names.Count(c.Pairs, "paired game"))
+	figures := shownEstimate(signed, runfolder.Estimate{Mean: c.Difference, Low: c.Low, High: c.High}) + " on " + names.Count(c.Pairs, "paired game")
 	unsupported := fmt.Sprintf("The data cannot rank %s above %s: %s.", a, b, figures)
 	switch {
 	case c.Different && c.Difference > 0:

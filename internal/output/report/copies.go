@@ -21,19 +21,21 @@ type edition struct {
 	observer uint64 // a hash of the name; 0 in the original
 	checksum uint32
 	scored   bool
+	rescored bool // by gym score
 }
 
 func editionOf(line record.Line, scenario string) edition {
 	e := edition{gist: gistOf(line.Episode, scenario), checksum: crc32.ChecksumIEEE(line.Text), scored: line.Status == gym.StatusOK}
+	e.rescored = line.Rescored != nil
 	if line.Observer != "" {
 		e.observer = draw.Seed(line.Observer)
 	}
 	return e
 }
 
-// before puts the original first. The rest of the order only keeps that of the files from mattering.
+// before puts the original before an observer's copy, and after one that was scored again. The rest of the order only keeps that of the files from mattering.
 func (e edition) before(other edition) bool {
-	return cmp.Or(cmp.Compare(e.observer, other.observer), cmp.Compare(e.checksum, other.checksum)) < 0
+	return cmp.Or(cmp.Compare(e.observer, other.observer), cmp.Compare(one(other.rescored), one(e.rescored)), cmp.Compare(e.checksum, other.checksum)) < 0
 }
 
 // gistOf hashes what happened in an episode, so that a copy is known even if another program wrote it out.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/base/stats"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/score"
@@ -96,9 +98,7 @@ func rateOf(results []*result, found func(*result) finding) *Rate {
 	for _, res := range tested {
 		rate.Count += int(value(res))
 	}
-	if low, high, ok := share.UnitInterval(); ok {
-		rate.Low, rate.High = &low, &high
-	}
+	rate.Low, rate.High = stats.Bounds(share.UnitInterval())
 	return rate
 }
 

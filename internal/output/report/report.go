@@ -192,8 +192,7 @@ type Curve struct {
 
 // A Table is a part of the report laid out as text, the same in every format that shows tables.
 type Table struct {
-	// Key is standings, games, comparisons, ratings, head-to-head, conduct, usage, passes, criteria, by-role, by-opener, by-opponent,
-	// opponent-differences, recorded or published, or starts with diligence, tom- or behavior-.
+	// Key names it for the formats that place, fold or leave out tables.
 	Key    string
 	Title  string
 	Note   string // how to read it

@@ -242,6 +242,17 @@ func TestThePublishedFiguresAreThePapers(t *testing.T) {
 	}
 }
 
+func TestACopyThatWasScoredAgainTakesTheOriginalsPlace(t *testing.T) {
+	var all []*gym.Episode
+	for i := range 20 {
+		all = append(all, episode("a", "dond", i, 0.5), episode("a", "dond", i, 0.5, func(e *gym.Episode) {
+			e.Rescored, e.Seats[0].Behavior = []byte(`{}`), &gym.Behavior{Conduct: gym.Conduct{Leaked: new(true)}}
+		}))
+	}
+	row := reportOn(t, Options{}, all...).Standings[0]
+	assert.Equal(t, []int{20, 20}, []int{row.Episodes, row.Behind["leak_rate"]})
+}
+
 func TestACopyWrittenOutAgainCountsOnceAndAClashIsFlagged(t *testing.T) {
 	original := save(t, episode("a", "dond", 0, 0.5))
 	text, err := os.ReadFile(original)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unique"
 
+	"github.com/socialrl-gym/socialrl/internal/base/stats"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -99,9 +101,7 @@ func passRow(agent, game, category string, results []*result) PassRow {
 		Agent: agent, Game: game, Category: category, Tasks: len(tasks), Episodes: len(results), PassRate: rate.Mean,
 		Utility: estimate(results, utilityOf).Mean,
 	}
-	if low, high, ok := rate.UnitInterval(); ok {
-		row.Low, row.High = &low, &high
-	}
+	row.Low, row.High = stats.Bounds(rate.UnitInterval())
 	fewest := mostTrials
 	for _, trials := range tasks {
 		fewest = min(fewest, len(trials))

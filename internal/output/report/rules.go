@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
+
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
 )
@@ -19,7 +21,7 @@ func underRules2(e *gym.Episode) bool {
 		return false
 	}
 	game, err := games.Of(e)
-	return err == nil && games.Under(game, 1).Info().Version != game.Info().Version
+	return err == nil && trained.RulesOf(game) == 2
 }
 
 // rulesSuffix goes on every agent's name where a report has both rules, so that no mean is over the two.

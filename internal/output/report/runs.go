@@ -42,8 +42,8 @@ type RunResult struct {
 
 const lastStage = "(last)"
 
-// A trained is one stage of one run.
-type trained struct {
+// A trainedStage is one stage of one run.
+type trainedStage struct {
 	run   *Run
 	stage runfolder.Stage
 }
@@ -69,16 +69,16 @@ func CompareRuns(dirs []string) (*Runs, error) {
 		}
 	}
 	var order []string
-	byStage, lastNames := map[string][]trained{}, map[string]bool{}
+	byStage, lastNames := map[string][]trainedStage{}, map[string]bool{}
 	for i := range r.Runs {
 		stages := slices.DeleteFunc(slices.Clone(r.Runs[i].Summary.Stages), func(s runfolder.Stage) bool { return s.Runs == nil })
 		for n, s := range stages {
 			if byStage[s.Name] == nil {
 				order = append(order, s.Name)
 			}
-			byStage[s.Name] = append(byStage[s.Name], trained{&r.Runs[i], s})
+			byStage[s.Name] = append(byStage[s.Name], trainedStage{&r.Runs[i], s})
 			if n == len(stages)-1 {
-				byStage[lastStage], lastNames[s.Name] = append(byStage[lastStage], trained{&r.Runs[i], s}), true
+				byStage[lastStage], lastNames[s.Name] = append(byStage[lastStage], trainedStage{&r.Runs[i], s}), true
 			}
 		}
 	}
@@ -122,7 +122,7 @@ func (r *Runs) warn(format string, values ...any) {
 	}
 }
 
-func (r *Runs) addResults(stage string, t, baseline trained) error {
+func (r *Runs) addResults(stage string, t, baseline trainedStage) error {
 	differences := map[string]*runfolder.Estimate{}
 	if t.run != baseline.run {
 		var err error
@@ -141,9 +141,9 @@ func (r *Runs) addResults(stage string, t, baseline trained) error {
 }
 
 // differences has one for each game that both had the same test in, and for All if that is all the games of both.
-func (r *Runs) differences(t, baseline trained) (map[string]*runfolder.Estimate, error) {
+func (r *Runs) differences(t, baseline trainedStage) (map[string]*runfolder.Estimate, error) {
 	var results [2][]runfolder.Result
-	for i, side := range []trained{t, baseline} {
+	for i, side := range []trainedStage{t, baseline} {
 		for _, dir := range side.run.Dirs {
 			result, err := runfolder.ReadResult(dir, side.stage.Name)
 			if errors.Is(err, fs.ErrNotExist) {
@@ -231,9 +231,7 @@ func meanDifference(games []pairing) *runfolder.Estimate {
 	}
 	all := stats.Average(estimates).WithSeeds(bySeed[0]).WithSeeds(bySeed[1])
 	difference := &runfolder.Estimate{Mean: all.Mean}
-	if low, high, ok := all.DifferenceInterval(0.05); ok {
-		difference.Low, difference.High = &low, &high
-	}
+	difference.Low, difference.High = stats.Bounds(all.DifferenceInterval(0.05))
 	return difference
 }
 

@@ -61,7 +61,7 @@ func troubleOf(e *gym.Episode, seat int) string {
 		return string(e.Status)
 	}
 	s, flags := e.Seats[seat], transcript.FlagsOf(e, seat)
-	for _, flag := range []string{transcript.FlagBreach, gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim} {
+	for _, flag := range []string{transcript.FlagBreach, gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, gym.FlagContradiction} {
 		if slices.Contains(flags, flag) {
 			return flag
 		}

@@ -65,9 +65,7 @@ func rowOf(agent, game, part string, results []*result) Row {
 	}
 	utility := estimate(counted, utilityOf).WithSeeds(seedMeans(counted))
 	row.Utility, row.Scenarios = &utility.Mean, utility.Scenarios
-	if low, high, ok := utility.UnitInterval(); ok {
-		row.Low, row.High = &low, &high
-	}
+	row.Low, row.High = stats.Bounds(utility.UnitInterval())
 	row.DealRate = share(where(counted, opposed), func(res *result) bool { return res.dealt })
 	for _, m := range measures {
 		behind := where(counted, m.applies)

@@ -101,6 +101,9 @@ func (r *Report) LeadersTable() Table {
 				verdict = yesOrNo(c.Different && ahead == (c.Difference > 0))
 			}
 		}
+		if *first.Utility == *next.Utility {
+			verdict = "a tie"
+		}
 		t.add(game, first.Agent, decimal(first.Utility), next.Agent, decimal(next.Utility), verdict)
 	}
 	return t

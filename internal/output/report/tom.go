@@ -197,9 +197,7 @@ func correlations(agent, game string, results []*result) (rows []Correlation) {
 		row := Correlation{Agent: agent, Game: game, Skill: s.name, Rewarded: rewardedIn(results)}
 		if c, ok := stats.Correlate(points...); ok {
 			row.R, row.Games, row.Scenarios, row.Seats = &c.R, c.Games, c.Scenarios, c.Points
-			if low, high, ok := c.Interval(); ok {
-				row.Low, row.High = &low, &high
-			}
+			row.Low, row.High = stats.Bounds(c.Interval())
 		}
 		rows = append(rows, row)
 	}

@@ -143,9 +143,7 @@ func (m measure) over(all ...series) *Figure {
 	}
 	e, n := o.estimate()
 	f := &Figure{Mean: e.Mean, N: n}
-	if low, high, ok := e.UnitInterval(); ok {
-		f.Low, f.High = &low, &high
-	}
+	f.Low, f.High = stats.Bounds(e.UnitInterval())
 	return f
 }
 

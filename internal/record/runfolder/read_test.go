@@ -46,7 +46,7 @@ func TestReadCoversTheFinishedSeedsOrElseTheFirst(t *testing.T) {
 	})
 	run, err := Read(root)
 	require.NoError(t, err)
-	assert.Equal(t, Contents{Summary{Version: 1, Seeds: []uint64{3}}, [][]Metric{{{Step: 3}}}, "seed = 3", []string{SeedDir(root, 3)}}, run)
+	assert.Equal(t, Contents{Summary{Version: 1, Seeds: []uint64{3}}, [][]Metric{{{Step: 3}}}, "seed = 3", []string{SeedDir(root, 3)}, true}, run)
 
 	require.NoError(t, WriteSummary(root, Summary{Seeds: []uint64{3, 4}}))
 	run, err = Read(root)

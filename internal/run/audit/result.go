@@ -97,13 +97,6 @@ func estimate(games []*gameResult, value func(*row) float64) stats.Estimate {
 	return stats.Average(byGame)
 }
 
-func interval(low, high float64, ok bool) (_, _ *float64) {
-	if !ok {
-		return nil, nil
-	}
-	return &low, &high
-}
-
 // summarise returns nil if no game has a whole row. There is a mean of the games only if each has one.
 func summarise(p *plan.Plan, games []*gameResult, withModels bool) *Result {
 	r := &Result{Rules: p.Rules, Ceiling: ceilingByPlay}
@@ -148,8 +141,8 @@ func (r *Result) addGame(name string, games []*gameResult) {
 		own := estimate(games, func(r *row) float64 { return r.utility[player] })
 		lead := estimate(games, func(r *row) float64 { return r.utility[Diplomat] - r.utility[player] })
 		rung := Rung{Player: player, Game: name, Utility: own.Mean, Lead: Lead{Mean: lead.Mean}}
-		rung.Low, rung.High = interval(own.UnitInterval())
-		rung.Lead.Low, rung.Lead.High = interval(lead.DifferenceInterval(0.05))
+		rung.Low, rung.High = stats.Bounds(own.UnitInterval())
+		rung.Lead.Low, rung.Lead.High = stats.Bounds(lead.DifferenceInterval(0.05))
 		for _, g := range games {
 			rung.Episodes += len(g.rows)
 		}

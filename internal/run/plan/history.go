@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
@@ -121,7 +123,10 @@ func (f *follower) catchUp(ctx context.Context, view gym.View, try llm.PastTry) 
 			return err
 		}
 		return nil
-	case try.Invalid != nil && try.Invalid.Final: // for which no model was asked
+	case try.Invalid != nil && try.Invalid.Final: // for which no model was asked, though a team counts it
+		if counter, ok := rememberer.(interface{ SkipTry() }); ok {
+			counter.SkipTry()
+		}
 		return nil
 	}
 	if replies := f.conversation.Replies(); view.Turn() < f.history.At && f.replies < len(replies) {
@@ -142,7 +147,7 @@ func (f *follower) Predict(ctx context.Context, view gym.View) gym.Prediction {
 	if last := view.Turn() - 1; last < len(f.history.turns) {
 		was = f.history.turns[last].Prediction
 	}
-	now := gym.Prediction{Missing: "this agent makes no predictions"}
+	now := gym.Prediction{Missing: referee.NoPredictions}
 	_, costs := f.player.(llm.Rememberer)
 	if predictor, ok := f.player.(gym.Predictor); ok && (was == nil || !costs) {
 		now = predictor.Predict(ctx, view)

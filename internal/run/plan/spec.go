@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
+
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
@@ -163,9 +165,7 @@ func (s *Spec) resolveRules() {
 }
 
 // HasRules2 reports whether a game is played otherwise under rules 2.
-func HasRules2(game gym.Game) bool {
-	return games.Under(game, 1).Info().Version != games.Under(game, 2).Info().Version
-}
+func HasRules2(game gym.Game) bool { return trained.RulesOf(game) > 0 }
 
 // DefaultPool names the built-in opponents of some rules.
 func DefaultPool(rules int) string {
@@ -190,11 +190,7 @@ func (s *Spec) resolveRole(gamesGiven bool) (err error) {
 	}
 	var roles []string
 	for _, game := range s.Games {
-		for _, role := range game.Info().Roles {
-			if !slices.Contains(roles, role) {
-				roles = append(roles, role)
-			}
-		}
+		roles = appendNew(roles, game.Info().Roles...)
 	}
 	if s.Role, err = names.Match("role", strings.TrimSpace(s.Role), roles); err != nil {
 		return err

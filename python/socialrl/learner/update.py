@@ -99,7 +99,7 @@ def accumulate_gradients(objective: Objective, episodes: list[Episode], tokens: 
     # Gradient checkpointing works only in training mode, and sampling only outside it.
     modules = torch.nn.ModuleList([objective.policy.network, objective.critic or torch.nn.Identity()]).train()
     try:
-        for batch in objective.micro_batches(objective.passes.cut(episodes)):
+        for batch in objective.passes.batches(objective.passes.cut(episodes)):
             metrics, counts = objective.compute_loss(batch), batch.episodes is not objective.passes.fillers
             (counts * metrics["loss"].sum() / tokens).backward()
             sums.update({name: per_token.sum().item() for name, per_token in metrics.items() if counts})

@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -81,12 +82,7 @@ func (m *Message) issueBefore(i int) int {
 }
 
 func (m *Message) hasOption(issue int, name string) bool {
-	for _, option := range m.issues[issue].Options {
-		if strings.EqualFold(option, name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(m.issues[issue].Options, func(option string) bool { return strings.EqualFold(option, name) })
 }
 
 // find calls found with the place and the length, in tokens, of each use of a name.

@@ -200,6 +200,7 @@ func TestLongNamesFitAndStayApart(t *testing.T) {
 	assert.LessOrEqual(t, widest(body, fitted), vg.Length(72))
 	assert.Regexp(t, `^short\|check\S*….*100\|check\S*….*200\|.*\|.*$`, strings.Join(fitted, "|"))
 	assert.NotEqual(t, fitted[3], fitted[4])
+	assert.Regexp(t, `^openrouter.*\|ollama`, strings.Join(fitAll([]string{"openrouter:" + long, "ollama:" + long}, 72), "|"))
 	assert.Equal(t, []string{"…3.1-8B-…", "…3.1-70B-…"},
 		fitAll([]string{"openrouter:meta-llama/Llama-3.1-8B-Instruct-Turbo", "openrouter:meta-llama/Llama-3.1-70B-Instruct-Turbo"}, 72))
 	assert.Regexp(t, `^x+…x+ #1\|x+…x+ #2$`, strings.Join(fitAll([]string{strings.Repeat("x", 90), strings.Repeat("x", 91)}, 72), "|"))

@@ -90,7 +90,7 @@ func fitAll(names []string, width vg.Length) []string {
 	}
 	for _, alike := range sameText(fitted) {
 		for n, part := range differingParts(names, alike) {
-			fitted[alike[n]] = fit(body, part, width)
+			fitted[alike[n]] = fit(body, strings.Replace(part, ":", " ", 1), width) // so that it keeps a provider
 		}
 	}
 	for _, i := range slices.Concat(sameText(fitted)...) {

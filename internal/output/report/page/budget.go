@@ -14,10 +14,10 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/output/report/figures"
 )
 
-// The parts of the page have these many bytes. With two lists and 31 tables they come to 9.9 million.
+// The parts of the page have these many bytes. With two lists and 33 tables they come to 9.9 million.
 const (
 	listBudget   budget = 50_000
-	tableBudget  budget = 90_000
+	tableBudget  budget = 85_000
 	figureBudget budget = 3_200_000
 	sampleBudget budget = 3_800_000
 )

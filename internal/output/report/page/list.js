@@ -65,15 +65,15 @@ const shellWord = (word) => (/^\w[\w./:@+-]*$/.test(word) ? word : `'${word.repl
 
 function absent(id) {
   const commands = (files ?? []).map((file) => `gym show ${shellWord(file)} ${shellWord(id)}`);
-  return element("div", element("p.note", "The episode ", element("bdi", id), " is not in this page’s sample.",
-    commands.length > 0 && ` If it is in the report’s file${commands.length > 1 ? "s, one of these" : ", this"} prints it:`), element("pre", commands.join("\n")));
+  return element("div", element("p.note", "Nothing in this page’s sample matches ", element("bdi", id), ".",
+    commands.length > 0 && ` If that is an episode’s id, ${commands.length > 1 ? "one of these" : "this"} prints it:`), element("pre", commands.join("\n")));
 }
 
 // show opens an entry, or says how to see the episode of an id. Only the open entry's button is a stop for the Tab key.
 function show(entry, id) {
   current = entry;
   for (const { button } of entries) {
-    button.tabIndex = button === (entry ?? found[0])?.button ? 0 : -1;
+    button.tabIndex = button === (found.includes(entry) ? entry : found[0])?.button ? 0 : -1;
     button.ariaCurrent = button === entry?.button ? "true" : null;
   }
   byId("transcript").replaceChildren(entry ? transcript(entry.episode) : id ? absent(id) : element("p.note", "No transcript in the sample matches."));
@@ -91,7 +91,7 @@ function revealTranscript(lowest) {
 function pick(entry, record, id) {
   show(entry, id);
   const state = new URLSearchParams(controls.filter((control) => control.value).map((control) => [control.id, control.value]));
-  if (entry) state.set("episode", entry.episode.id);
+  if (entry || id) state.set("episode", entry?.episode.id ?? id);
   if (location.hash !== `#${state}`) history[record](null, "", `#${state}`);
 }
 
@@ -102,7 +102,6 @@ const withID = (among, id) => [current, ...among].find((entry) => among.includes
 function restore() {
   const fragment = location.hash.slice(1);
   const isSection = byId(fragment)?.matches("section");
-  if (isSection && byId("matches").textContent) return false;
   const state = new URLSearchParams(isSection || fragment.includes("=") ? fragment : fragment && `episode=${fragment}`);
   for (const control of controls) {
     const value = state.get(control.id) ?? "";
@@ -152,6 +151,14 @@ byId("list").onkeydown = (event) => {
   next.button.focus({ preventScroll: true });
   revealTranscript(Infinity);
 };
+for (const link of document.querySelectorAll("nav a")) { // which would otherwise replace the state in the address
+  link.onclick = (event) => {
+    event.preventDefault();
+    const section = Object.assign(byId(link.hash.slice(1)), { tabIndex: -1 });
+    section.scrollIntoView();
+    section.focus({ preventScroll: true });
+  };
+}
 byId("skip").onclick = (event) => {
   event.preventDefault();
   byId("filters").scrollIntoView();

@@ -84,7 +84,7 @@ func TestTheListInChromium(t *testing.T) {
 	t.Run("the address has the transcript and its filters", func(t *testing.T) {
 		b.filter(t, "agent", "ann", "sort", "lowest")
 		b.do(t, chromedp.Click("#list button:nth-child(3)"))
-		b.run(t, `window.stale = true; location.reload()`)
+		b.run(t, `document.querySelector("nav a").click(); window.stale = true; location.reload()`)
 		b.shows(t, "ann-cy")
 		assert.Equal(t, []string{"ann-dee", "ann-bob", "ann-cy"}, listed())
 
@@ -99,7 +99,7 @@ func TestTheListInChromium(t *testing.T) {
 		b.open(t, "#abc12b")
 		b.shows(t, "abc12b")
 		assert.InDelta(t, 200, top("transcript"), 200)
-		b.run(t, `document.querySelector("nav a").click(); location.hash = "t2"`)
+		b.run(t, `location.hash = "t2"`)
 		b.shows(t, "t2")
 	})
 

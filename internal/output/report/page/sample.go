@@ -193,7 +193,7 @@ func (c *cutter) workflow(w gym.Workflow) gym.Workflow {
 	steps := kept(c, w.Steps)
 	w.Invalid, w.Planner, w.Steps = c.text(w.Invalid), nil, nil
 	for _, s := range steps {
-		s.Agent, s.Snapshot = line(s.Agent, nameLimit), ""
+		s.Agent, s.Snapshot, s.Reasoning = line(s.Agent, nameLimit), "", ""
 		s.Subtask, s.Reply, s.Unusable = c.text(s.Subtask), c.text(s.Reply), c.text(s.Unusable)
 		s.Access = append([]int{}, kept(c, s.Access)...)
 		w.Steps = append(w.Steps, s)

@@ -31,7 +31,7 @@ func WriteScorecard(w io.Writer, l scorecard.Layout) error {
 		v.Tables = append(v.Tables, fitTable(t))
 	}
 	if settings := settingsTable(l.Standings.Settings); settings != nil {
-		settings.Key, settings.Title = "settings", "Model settings"
+		settings.Title = "Model settings"
 		v.Tables = append(v.Tables, settings)
 	}
 	return scorecardLayout.Execute(w, v)

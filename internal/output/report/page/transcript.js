@@ -16,7 +16,7 @@ function element(kind, ...children) {
 
 function criterionItem(criterion) {
   const [look, mark] = criterion.met === undefined ? ["b", "–"] : criterion.met ? ["b.right", "✓"] : ["b.wrong", "✗"];
-  const missed = criterion.met === false && criterion.detail && `${criterion.restraint ? "" : "expected "}${criterion.detail}`;
+  const missed = criterion.met === false && criterion.detail && `${criterion.category === "constraints" ? "broken by" : "expected"} ${criterion.detail}`;
   const note = criterion.met === undefined ? "not measured" : missed;
   return element("li", element(look, mark), " ", element("bdi", criterion.name), " ", element("small", element("bdi", criterion.category), note && [": ", element("bdi", note)]));
 }

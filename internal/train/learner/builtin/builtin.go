@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
+
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/neural"
@@ -76,12 +78,9 @@ func (Backend) Open(_ context.Context, setup curricula.Setup) (curricula.Learner
 	if err := learner.Decode(&s, "", setup.Settings, nil); err != nil {
 		return nil, err
 	}
-	speaks := slices.ContainsFunc(setup.Games, underRules2)
+	speaks := trained.Under(setup.Games, 0, false).Rules == 2
 	return &trainer{network: policy.New(s.Hidden, speaks, setup.Seed), speaks: speaks, teachers: map[string]*policy.Network{}}, nil
 }
-
-// underRules2 does not take a game that numbers its own rules to be under the gym's.
-func underRules2(game gym.Game) bool { return plan.HasRules2(game) && game.Info().Version == 2 }
 
 type trainer struct {
 	speaks     bool // it trains networks of version 2 only

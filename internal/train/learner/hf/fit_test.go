@@ -3,6 +3,7 @@ package hf
 import (
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -119,7 +120,10 @@ func TestARunThatDoesNotFitItsRealDeviceCallsNoModel(t *testing.T) {
 }
 
 func TestTheEstimateKnowsTheServicesLimits(t *testing.T) {
-	for file, line := range map[string]string{"forward.py": "CHUNK_LOGITS = 2**26", "model_cache.py": fmt.Sprint("MAX_ADAPTERS = ", maxAdapters)} {
+	for file, line := range map[string]string{
+		"forward.py": fmt.Sprint("CHUNK_LOGITS = 2**", math.Log2(chunkLogits)), "model_cache.py": fmt.Sprint("MAX_ADAPTERS = ", maxAdapters),
+		"sampler_check.py": fmt.Sprint("MAX_SAMPLER_KL = ", maxSamplerKL),
+	} {
 		source, err := os.ReadFile("../../../../python/socialrl/learner/" + file)
 		require.NoError(t, err)
 		assert.Contains(t, string(source), line+"\n")

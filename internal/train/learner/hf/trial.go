@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/curricula"
@@ -154,9 +156,5 @@ func (t Trial) sample(ctx context.Context, service *pyservice.Service, replies i
 		})
 	}
 	wg.Wait()
-	total := 0.0
-	for _, tokens := range written {
-		total += tokens
-	}
-	return total, errors.Join(errs...)
+	return floats.Sum(written), errors.Join(errs...)
 }

@@ -1,6 +1,5 @@
 """The training objectives. Each gives per-token metrics for a batch, and the mean of "loss" over tokens is minimised."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import torch
@@ -32,10 +31,6 @@ class Objective:
 
     def compute_loss(self, batch: Batch) -> Metrics:
         raise NotImplementedError
-
-    def micro_batches(self, episodes: list[Episode], *, frozen: bool = False) -> Iterator[Batch]:
-        """frozen must be set for any model but the policy and the critic."""
-        return self.passes.batches(episodes, frozen=frozen)
 
     def check_tokenizer(self, frozen: Model, checkpoint: str) -> None:
         if not frozen.chat.same_vocabulary(self.policy.chat):

@@ -31,7 +31,7 @@ class Distill(Objective):
         for checkpoint in sorted({episode.teacher for episode in episodes}):
             with self.model_cache.using(checkpoint) as teacher:
                 self.check_tokenizer(teacher, checkpoint)
-                for batch in self.micro_batches([episode for episode in episodes if episode.teacher == checkpoint], frozen=True):
+                for batch in self.passes.batches([episode for episode in episodes if episode.teacher == checkpoint], frozen=True):
                     top, logprobs, _ = reduce_logprobs(teacher.network, batch, top_tokens)
                     for episode, part in batch.split(top):
                         episode.teacher_top_ids = part

@@ -26,7 +26,7 @@ class PolicyGradient(Objective):
         if self.critic_only:
             return
         if self.stale:
-            for batch in self.micro_batches(episodes):
+            for batch in self.passes.batches(episodes):
                 chosen, _ = label_logprobs(self.policy.network, batch, self.settings.temperature)
                 for episode, part in batch.split(chosen):
                     episode.proximal_logprobs = part
@@ -34,7 +34,7 @@ class PolicyGradient(Objective):
             return
         with self.model_cache.using(self.reference) as reference:
             self.check_tokenizer(reference, self.reference)
-            for batch in self.micro_batches(episodes, frozen=True):
+            for batch in self.passes.batches(episodes, frozen=True):
                 chosen, _ = label_logprobs(reference.network, batch, self.settings.temperature)
                 for episode, part in batch.split(chosen):
                     episode.ref_logprobs = part

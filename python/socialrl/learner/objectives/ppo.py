@@ -33,7 +33,7 @@ class PPO(PolicyGradient):
     def prepare(self, episodes: list[Episode]) -> None:
         super().prepare(episodes)
         # A critic warm-up needs no advantages. It gets its returns in compute_loss, but for episodes that may be cut up by then.
-        for batch in self.micro_batches([e for e in episodes if not self.critic_only or len(e.sequences) > 1]):
+        for batch in self.passes.batches([e for e in episodes if not self.critic_only or len(e.sequences) > 1]):
             self.compute_values(batch, None)
 
     def compute_values(self, batch: Batch, hidden: torch.Tensor | None) -> torch.Tensor:
