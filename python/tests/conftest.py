@@ -1,5 +1,6 @@
 import pytest
 import torch
+
 from socialrl.learner import PROTOCOL, scratch
 from socialrl.learner.cluster import Cluster
 from socialrl.learner.service import CURRENT, Service

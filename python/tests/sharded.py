@@ -5,8 +5,9 @@ from pathlib import Path
 
 import torch
 from conftest import Gym
-from socialrl.learner import forward, sharding
 from test_memory import run_out_of_memory, samples_for
+
+from socialrl.learner import forward, sharding
 
 
 def moments(gym):

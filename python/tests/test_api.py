@@ -10,9 +10,10 @@ import duckdb
 import numpy
 import pandas
 import pytest
-import socialrl
 from serving import ROOT, binary, examples, run_gym
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import socialrl
 
 MESSAGES = ["=1+1", "+SUM(A1)", "@x", "-2, he said", '"Zürich",\n東京']
 

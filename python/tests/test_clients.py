@@ -6,9 +6,10 @@ import subprocess
 import sys
 
 import pytest
-import socialrl
 from openenv.core import GenericEnvClient
 from serving import as_written, examples, haggle, model_named, serve
+
+import socialrl
 from socialrl.rollout import GAMES
 
 

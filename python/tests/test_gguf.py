@@ -1,8 +1,9 @@
 import gguf
 import torch
 import transformers
-from socialrl.merge import merge
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from socialrl.merge import merge
 
 TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 import torch
 from conftest import Gym, lesson
+
 from socialrl.learner import forward, is_out_of_memory
 
 

@@ -3,6 +3,7 @@
 import pytest
 import torch
 from conftest import OPENING, Gym, settings_for
+
 from socialrl.learner import Refusal
 from socialrl.learner.completions import check_shape
 from socialrl.learner.episodes import Batch, Episode, Sequence, episode_from_ids, episode_from_text

@@ -5,8 +5,9 @@ from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
-import socialrl.trl
 from serving import WALK, chatml_tokenizer, haggle, messages_in, model_named, serve
+
+import socialrl.trl
 
 TOKENIZER = chatml_tokenizer(eos="<|pad|>")  # as in Gemma, a turn ends on another token than eos
 END = TOKENIZER.convert_tokens_to_ids("<|im_end|>")

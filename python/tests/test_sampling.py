@@ -5,6 +5,7 @@ import pytest
 import torch
 import transformers
 from conftest import OPENING, Gym
+
 from socialrl.learner import forward, sampling
 from socialrl.learner.chat import Chat
 from socialrl.learner.episodes import Batch, episode_from_ids

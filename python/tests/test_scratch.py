@@ -1,5 +1,6 @@
 import torch
 from conftest import settings_for
+
 from socialrl.learner.scratch import make_model, make_tokenizer
 
 REPLY = '{"message": "I can close today. Would you be open to $120?", "action": "offer"}'

@@ -4,6 +4,7 @@ import pytest
 import torch
 import transformers
 from conftest import OPENING, TEXT, Gym, lesson
+
 from socialrl.learner import PROTOCOL, Refusal
 from socialrl.learner.episodes import Batch, episode_from_ids
 from socialrl.learner.forward import label_logprobs

@@ -4,14 +4,15 @@ import json
 import shlex
 
 import pytest
-import socialrl.trl
 import torch
 from conftest import settings_for
 from datasets import Dataset, load_dataset
 from serving import as_written, examples, haggle, model_named, run_gym, serve
-from socialrl.learner import scratch
 from transformers import AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer, KTOConfig, KTOTrainer, SFTConfig, SFTTrainer
+
+import socialrl.trl
+from socialrl.learner import scratch
 
 ON_A_CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "logging_steps": 1, "save_strategy": "no"}
 

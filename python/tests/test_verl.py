@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-import socialrl
 import torch
 from hydra import compose, initialize_config_dir
 from serving import WALK, chatml_tokenizer, examples, haggle, messages_in, model_named, serve
@@ -14,6 +13,8 @@ from verl.trainer.ppo.utils import need_critic, need_reference_policy
 from verl.utils.config import validate_config
 from verl.workers.rollout.replica import TokenOutput
 from verl_on_cpu import Queue, start_trainer
+
+import socialrl
 
 TOKENIZER = chatml_tokenizer()
 LONG_PROMPTS = "data.max_prompt_length=3000", "actor_rollout_ref.rollout.max_model_len=9144"  # since its tokens are bytes
