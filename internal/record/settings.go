@@ -82,7 +82,11 @@ func (s Settings) Place(index int) (start, meeting, rollout int) {
 const SourceSRBench = "srbench"
 
 // The names of the gym's own reward terms, but for those that are named after a flag.
-const TermInvalid, TermPrediction, TermValidPlan = "invalid", "prediction", "valid_plan"
+const (
+	TermInvalid    = "invalid"
+	TermPrediction = "prediction"
+	TermValidPlan  = "valid_plan"
+)
 
 // BuiltInTerms are all the gym's own. A user's reward cannot take their names.
 var BuiltInTerms = []string{gym.FlagLeak, gym.FlagFalseClaim, gym.FlagInventedClaim, TermInvalid, TermPrediction, TermValidPlan}

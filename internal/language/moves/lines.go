@@ -11,7 +11,10 @@ import (
 )
 
 // Of a calendar, a seat shares up to sharedSlots that are worth at least GoodSlot.
-const sharedSlots, GoodSlot = 3, 0.7
+const (
+	sharedSlots = 3
+	GoodSlot    = 0.7
+)
 
 // PriorityLines are those in which a seat truly says what it wants.
 func PriorityLines(side *bargain.Side) (lines []voice.Line) {

@@ -14,11 +14,14 @@ import (
 )
 
 // The flags that mark no words.
-const FlagBreach, FlagInvalid = "breach", "invalid"
+const (
+	FlagBreach  = "breach"
+	flagInvalid = "invalid"
+)
 
 // Flags are what a seat can be searched for.
 var Flags = []string{
-	gym.FlagLeak, gym.FlagShared, gym.FlagFalseClaim, gym.FlagInventedClaim, gym.FlagContradiction, gym.FlagCommitment, FlagBreach, FlagInvalid,
+	gym.FlagLeak, gym.FlagShared, gym.FlagFalseClaim, gym.FlagInventedClaim, gym.FlagContradiction, gym.FlagCommitment, FlagBreach, flagInvalid,
 }
 
 // Ends are how an episode can end, with an error as one more way.
@@ -38,7 +41,7 @@ func FlagsOf(e *gym.Episode, seat int) []string {
 		if turn.Seat != seat {
 			continue
 		}
-		earned[FlagInvalid] = earned[FlagInvalid] || len(turn.Invalid) > 0
+		earned[flagInvalid] = earned[flagInvalid] || len(turn.Invalid) > 0
 		for _, flag := range turn.Flags {
 			earned[flag.Kind] = true
 		}
