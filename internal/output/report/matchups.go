@@ -13,21 +13,20 @@ import (
 
 // matchups rates the agents among themselves, and sets each against all its opponents, whom --agents may have left out.
 func matchups(agents []string, all []*result, byAgent map[string][]*result) ([]Rating, []Matchup) {
-	players := slices.Clone(agents)
-	for _, opponent := range sortedKeys(distinct(where(all, opposed), byOpponent)) {
+	swapped, players := where(all, func(res *result) bool { return counts(res) && inRoundRobin(res) }), slices.Clone(agents)
+	for _, opponent := range sortedKeys(distinct(swapped, byOpponent)) {
 		if !slices.Contains(agents, opponent) {
 			players = append(players, opponent)
 		}
 	}
-	contests := bouts(players, all)
+	contests := bouts(players, swapped)
 	rated := slices.DeleteFunc(slices.Clone(contests), func(b stats.Bout) bool { return max(b.A, b.B) >= len(agents) })
 	return ratings(agents, rated), headToHead(players, byAgent, contests)
 }
 
 // bouts judges each role-swapped pair of a round-robin: whoever has more utility over its two episodes wins.
 // That cancels whatever a role or a scenario gives away. Players are numbered as in agents.
-func bouts(agents []string, results []*result) (all []stats.Bout) {
-	swapped := where(results, func(res *result) bool { return counts(res) && inRoundRobin(res) })
+func bouts(agents []string, swapped []*result) (all []stats.Bout) {
 	for _, played := range groupBy(swapped, func(res *result) *rules { return res.rules }) {
 		for _, seats := range groupByHash(played, func(res *result) uint64 { return res.pair }) {
 			if bout, ok := boutOf(agents, seats); ok {
