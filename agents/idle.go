@@ -3,9 +3,8 @@ package agents
 import (
 	"context"
 
-	"github.com/socialrl-gym/socialrl/internal/agent/llm"
-
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/llm"
 )
 
 // idle is the control of the games of one seat.

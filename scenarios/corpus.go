@@ -15,8 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games"
@@ -24,6 +22,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
 	"github.com/socialrl-gym/socialrl/internal/base/textfile"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // A format is the layout of one corpus.

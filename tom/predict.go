@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/language/moves"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/language/moves"
 )
 
 // Predict answers the [Question] for a view taken after the seat's own move, and says why in words: what it

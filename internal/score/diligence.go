@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 const (

@@ -6,13 +6,12 @@ package score
 import (
 	"context"
 
-	"github.com/socialrl-gym/socialrl/internal/base/referee"
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 	"github.com/socialrl-gym/socialrl/internal/language/behavior"
+	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/tom"
 )
 

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/language/behavior"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // The reward terms that are not named after a flag.

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/base/referee"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/games/bargain"
@@ -18,6 +16,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 	"github.com/socialrl-gym/socialrl/internal/reply"
 	"github.com/socialrl-gym/socialrl/tom"
 )

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/base/referee"
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/model"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 const judgeBrief = "You audit a negotiator. You are shown its private brief and its negotiation, both written as to it: " +

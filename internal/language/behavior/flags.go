@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	"github.com/socialrl-gym/socialrl/games/bargain"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // maxFlags bounds the leaks and false claims kept of each kind, so that repeating one cannot swell a record.

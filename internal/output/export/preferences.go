@@ -6,13 +6,12 @@ import (
 	"os"
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/record"
-
 	json "github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
 	"github.com/socialrl-gym/socialrl/internal/base/draw"
+	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
 // rounding is how far apart two equal rewards can be.

@@ -5,11 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
-
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/stats"
+	"github.com/socialrl-gym/socialrl/internal/record/runfolder"
 )
 
 const (

@@ -5,10 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/base/stats"
-
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/stats"
 	"github.com/socialrl-gym/socialrl/internal/score"
 )
 

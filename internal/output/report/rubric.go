@@ -6,11 +6,10 @@ import (
 	"slices"
 	"unique"
 
-	"github.com/socialrl-gym/socialrl/internal/base/stats"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/base/stats"
 )
 
 // mostTrials bounds the k of pass^k.

@@ -3,10 +3,9 @@ package report
 import (
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/agent/trained"
-
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
 )
 
 // The JSON names of what came with rules 2.

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/socialrl-gym/socialrl/internal/base/referee"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/llm"
+	"github.com/socialrl-gym/socialrl/internal/base/referee"
 	"github.com/socialrl-gym/socialrl/internal/record"
 )
 

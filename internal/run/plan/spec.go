@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/socialrl-gym/socialrl/internal/agent/trained"
-
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/record"

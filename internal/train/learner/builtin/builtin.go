@@ -12,12 +12,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/socialrl-gym/socialrl/internal/agent/trained"
-
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/neural"
 	"github.com/socialrl-gym/socialrl/internal/agent/policy"
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
 	"github.com/socialrl-gym/socialrl/internal/base/badinput"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
 	"github.com/socialrl-gym/socialrl/internal/train/learner"

@@ -14,9 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tidwall/gjson"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/gym"
