@@ -9,6 +9,7 @@ from . import Refusal
 from .episodes import Batch, Episode, Sequence
 from .forward import label_logprobs
 from .models import Model
+from .objectives.policy_gradient import k3
 
 # The most KL, in nats a token, between the sampler and the policy.
 # Rounding in bfloat16 gives about a fiftieth of this; another model or temperature gives more.
@@ -38,8 +39,7 @@ def check_sampler(policy: Model, batches: Iterable[Batch], temperature: float) -
     for batch in batches:
         now += policy_logprobs(policy, batch, temperature)
         sampled += [logprob for episode in batch.episodes for logprob in episode.old_logprobs]
-    log_ratio = torch.tensor(now) - torch.tensor(sampled)
-    if (kl := (log_ratio.exp() - 1 - log_ratio).mean().item()) > MAX_SAMPLER_KL:
+    if (kl := k3(torch.tensor(now) - torch.tensor(sampled)).mean().item()) > MAX_SAMPLER_KL:
         raise other_policy(kl)
 
 

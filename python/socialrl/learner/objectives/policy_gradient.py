@@ -7,17 +7,22 @@ from ..forward import label_logprobs
 from . import Metrics, Objective
 
 
+def k3(log_ratio: torch.Tensor) -> torch.Tensor:
+    """Schulman's estimate of KL(p, q), from log(q / p) of tokens that p sampled. It is never negative."""
+    return log_ratio.exp() - 1 - log_ratio
+
+
 def clipped_surrogate(log_ratio: torch.Tensor, advantages: torch.Tensor, low: float, high: float) -> Metrics:
     """-min(r A, clip(r, 1 - low, 1 + high) A), where r is a token's probability now over that before the update."""
     ratio = log_ratio.exp()
     unclipped, clipped = ratio * advantages, ratio.clamp(1 - low, 1 + high) * advantages
-    return {"loss": -torch.minimum(unclipped, clipped), "clip_share": clipped < unclipped, "step_kl": ratio - 1 - log_ratio}
+    return {"loss": -torch.minimum(unclipped, clipped), "clip_share": clipped < unclipped, "step_kl": k3(log_ratio)}
 
 
 def truncated_importance(log_ratio: torch.Tensor, cap: float) -> Metrics:
     """min(w, cap), where w is a token's probability before the update over its probability when sampled."""
     ratio = log_ratio.exp()
-    return {"importance_weight": ratio.clamp(max=cap), "truncated_share": ratio > cap, "stale_kl": ratio - 1 - log_ratio}
+    return {"importance_weight": ratio.clamp(max=cap), "truncated_share": ratio > cap, "stale_kl": k3(log_ratio)}
 
 
 class PolicyGradient(Objective):
@@ -50,7 +55,6 @@ class PolicyGradient(Objective):
         metrics |= clipped_surrogate(chosen - old, advantages, self.settings.clip_low, self.settings.clip_high)
         metrics["entropy"] = -chosen
         if self.settings.kl_weight:
-            log_ratio = torch.cat([episode.ref_logprobs for episode in batch.episodes]) - chosen
-            metrics["start_kl"] = log_ratio.exp() - 1 - log_ratio  # Schulman's k3 estimator, which is never negative
+            metrics["start_kl"] = k3(torch.cat([episode.ref_logprobs for episode in batch.episodes]) - chosen)
             metrics["loss"] = metrics["loss"] + self.settings.kl_weight * metrics["start_kl"]
         return metrics
