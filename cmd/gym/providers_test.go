@@ -140,7 +140,7 @@ func TestAModelThatNeedsTheResponsesAPIForToolsGetsIt(t *testing.T) {
 			`{"type":"reasoning","id":"rs_1","encrypted_content":"sealed","summary":[{"text":"Look it up."}]},`+
 			`{"type":"function_call","id":"fc_1","call_id":"a","name":"get_policy","arguments":"{\"topic\":\"returns\"}"}]}`)
 	})
-	dir := withAgent(t, "openai", server.URL+"/v1", "tools = true\nreasoning_effort = 'low'\nmax_completion_tokens = 900")
+	dir := withAgent(t, "openai", server.URL+"/v1", "tools = true\nreasoning_effort = 'low'\nmax_completion_tokens = 900\nextra = { max_output_tokens = 5000 }")
 	gymIn(t, dir, "run --agent a --games support -n 1 --max-turns 2 --out run.jsonl")
 	e := episodesIn(t, dir, "run.jsonl")[0]
 	assert.Equal(t, []any{"get_policy", "responses", 10, "Look it up."},

@@ -21,7 +21,6 @@ func (c *Client) responsesBody(request Request) object {
 	body := object{"model": c.servedName(), "input": responsesInput(request.Messages), "store": false}
 	body.setIf(c.Temperature != nil, "temperature", c.Temperature)
 	body.setIf(c.TopP != nil, "top_p", c.TopP)
-	body.setIf(request.cap > 0, "max_output_tokens", request.cap)
 	body.setIf(c.ReasoningEffort != "", "reasoning", object{"effort": c.ReasoningEffort})
 	body.setIf(request.StrictSchema != nil, "text",
 		object{"format": object{"type": "json_schema", "name": "reply", "strict": true, "schema": request.StrictSchema}})
@@ -33,7 +32,8 @@ func (c *Client) responsesBody(request Request) object {
 	}
 	body.setIf(tools != nil, "tools", tools)
 	body.setIf(tools != nil, "include", []string{"reasoning.encrypted_content"})
-	return body.with(c.Extra)
+	body.with(c.Extra).setIf(request.cap > 0, "max_output_tokens", request.cap) // last, since the meter counts on it
+	return body
 }
 
 func responsesInput(messages []gym.Segment) (input []object) {
