@@ -17,6 +17,7 @@ import (
 	"github.com/socialrl-gym/socialrl/agents"
 	"github.com/socialrl-gym/socialrl/games"
 	"github.com/socialrl-gym/socialrl/gym"
+	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
 	"github.com/socialrl-gym/socialrl/internal/record"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
 	"github.com/socialrl-gym/socialrl/internal/testing/modeltest"
@@ -200,4 +201,20 @@ func TestAModelsBranchIsSentTheConversationThatItHad(t *testing.T) {
 	sent := server.Calls()[before].Body.Get("messages").Raw
 	assert.Contains(t, sent, `{\"message\": \"Hm.\", \"action\": \"talk\"`, "another model is told the moves")
 	assert.NotContains(t, sent, "A secret")
+}
+
+func TestATeamsPlansInABranchAreMatchedWithItsOwnTries(t *testing.T) {
+	t.Parallel()
+	server := modeltest.Start(t, func(c modeltest.Call) { c.Say(`{"action": "talk", "message": "Hm."}`) })
+	const team = "provider = 'conductor'\nworkers = ['m']\nmodel_id = [0]\nsubtasks = ['Move.']\naccess_list = [[]]\n"
+	g := newGrove(t, fmt.Sprintf("[agents.m]\nprovider = 'openai'\nmodel = 'm'\nbase_url = '%s/v1'\n", server.URL)+
+		"[agents.capped]\n"+team+"max_calls = 1\n[agents.team]\n"+team)
+	e := g.play(plan.Flags{Entrants: []string{"capped"}, Opponents: []string{"hardliner"}, Games: []string{"dond"}, N: 1, MaxTurns: 10})[0]
+	forfeit := slices.IndexFunc(e.Turns, func(turn gym.Turn) bool { return turn.Action == gym.ActionForfeit })
+	require.Positive(t, forfeit)
+
+	_, branches := g.branch(e, plan.Fork{At: forfeit + 1}, "team", 1)
+	legal := conductor.LegalPlans(branches[0], e.Turns[forfeit].Seat)
+	require.NotEmpty(t, legal)
+	assert.NotContains(t, legal, false)
 }

@@ -282,3 +282,13 @@ func TestTheManifestGivesSourcesAndRewardOptions(t *testing.T) {
 	assert.Len(t, x.manifest.Get("rules").Array(), len(games.Default()))
 	assert.Contains(t, x.warnings[0], "not on one scale")
 }
+
+func TestTheManifestListsOnlyTheRewardsThatASeatGot(t *testing.T) {
+	t.Parallel()
+	e := read(t, play(t, "linear", nil, plan.Flags{}))[0]
+	e.Rescored = json.RawMessage(`{"own_rewards": {"short": {"weight": 2}, "polite": {"weight": 1}}}`)
+	for i := range e.Seats {
+		e.Seats[i].RewardTerms = map[string]float64{"short": -0.5}
+	}
+	assert.JSONEq(t, `[{"short": {"weight": 2}}]`, must(t, sft, write(t, e)).manifest.Get("reward_options").Raw)
+}

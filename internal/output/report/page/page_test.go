@@ -63,6 +63,14 @@ func TestAnEpisodeOfOtherRulesKeepsItsRawTerms(t *testing.T) {
 	assert.False(t, shown.Cut)
 }
 
+func TestATeamsReasoningStaysOutOfThePage(t *testing.T) {
+	e := sale(t, "a", "b", "")
+	e.Seats[e.Turns[1].Seat].Workflows = []gym.Workflow{{Turn: 1, Steps: []gym.Step{{Reply: "What it said.", Reasoning: "What it thought."}}}}
+	page := render(t, madeUp(nil, nil, e))
+	assert.True(t, strings.Contains(page, "What it said."))
+	assert.False(t, strings.Contains(page, "What it thought."))
+}
+
 func TestTheTrueRankingShowsTies(t *testing.T) {
 	asked := tom.Question{Rank: []string{"9:00", "10:00", "11:00", "12:00"}, Places: 2}
 	assert.Equal(t, "11:00 > 9:00 = 12:00", trueRanking(asked, []float64{0.5, 0, 1, 0.5}))
