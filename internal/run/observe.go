@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/socialrl-gym/socialrl/agents"
@@ -41,8 +40,8 @@ func (p *Probe) Run(ctx context.Context, out Output, watcher Watcher) (err error
 	if _, ok := p.agent.Join(gym.Seating{}).(gym.Predictor); !ok {
 		return badinput.Errorf("--observer: %s makes no predictions: name a model, bayes or diplomat", p.agent.Name())
 	}
-	if info, err := os.Stat(p.Path); err == nil && !info.Mode().IsRegular() {
-		return badinput.Errorf("%s is not a plain file, and is read twice: save it to one first", p.Path)
+	if err := checkRereadable(p.Path); err != nil {
+		return err
 	}
 	done, earlier := map[string]bool{}, map[string]string{} // where each set of settings was first seen
 	log, err := openLog(out)

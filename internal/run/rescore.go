@@ -88,13 +88,20 @@ func (r *Rescoring) Run(ctx context.Context, out Output, watcher Watcher) (err e
 func (r *Rescoring) checkPaths(out Output) error {
 	written, _ := os.Stat(out.Path)
 	for _, path := range r.Paths {
-		switch info, err := os.Stat(path); {
-		case err != nil: // which reading reports
-		case !info.Mode().IsRegular():
-			return badinput.Errorf("%s is not a plain file, and is read twice: save it to one first", path)
-		case written != nil && os.SameFile(info, written):
+		if err := checkRereadable(path); err != nil {
+			return err
+		}
+		if info, _ := os.Stat(path); os.SameFile(info, written) {
 			return badinput.Errorf("--out names %s, which is being scored and is never changed: choose another", path)
 		}
+	}
+	return nil
+}
+
+// checkRereadable refuses a pipe. A missing file passes, since reading reports it.
+func checkRereadable(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return badinput.Errorf("%s is not a plain file, and is read twice: save it to one first", path)
 	}
 	return nil
 }

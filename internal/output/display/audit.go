@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 	"github.com/socialrl-gym/socialrl/internal/run/audit"
 )
 
@@ -31,7 +32,7 @@ func Audit(r *audit.Result) string {
 	for _, player := range players {
 		byGame = append(byGame, byPlayer[player])
 	}
-	ladder[slices.Index(players, audit.Diplomat)][2] = Missing
+	ladder[slices.Index(players, audit.Diplomat)][2] = report.Missing
 	var text strings.Builder
 	for _, v := range r.Verdicts {
 		verdicts = append(verdicts, []string{v.Game, v.Rival, lead(v.Lead), lead(v.Words)})

@@ -9,6 +9,7 @@ import (
 	"github.com/socialrl-gym/socialrl/curricula"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 	"github.com/socialrl-gym/socialrl/internal/run"
 )
 
@@ -58,7 +59,7 @@ func Budgets(budgets []curricula.Budget, notes string, seeds int) string {
 	)
 	count := func(n int) string {
 		if n == 0 {
-			return Missing
+			return report.Missing
 		}
 		return strconv.Itoa(n)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 	"github.com/socialrl-gym/socialrl/internal/record/transfer"
 )
 
@@ -20,11 +21,11 @@ func Plan(plan transfer.Plan) string {
 				list = append(list, game+" "+signed(cell))
 			}
 		}
-		return cmp.Or(strings.Join(list, ", "), Missing)
+		return cmp.Or(strings.Join(list, ", "), report.Missing)
 	}
 	var rows [][]string
 	for place, step := range plan.Steps {
-		next, spared := formatted("%+.3f", step.OntoNext), 0.0
+		next, spared := report.Formatted("%+.3f", step.OntoNext), 0.0
 		for _, game := range plan.Order {
 			spared += step.Spared[game]
 		}

@@ -11,9 +11,6 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
 )
 
-// Missing stands for a metric that was not measured.
-const Missing = "-"
-
 // Table lays out rows under a header. The first labels columns are aligned left, and the rest right.
 func Table(header []string, rows [][]string, labels int) string {
 	t := table.NewWriter()
@@ -48,11 +45,4 @@ func safeRow(cells []string) table.Row {
 		row[i] = quote.Terminal(cell)
 	}
 	return row
-}
-
-func formatted(format string, value *float64) string {
-	if value == nil {
-		return Missing
-	}
-	return fmt.Sprintf(format, *value)
 }

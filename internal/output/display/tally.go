@@ -12,6 +12,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/agent/llm"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 )
 
 // A Tally sums up episodes for the closing table. The zero value is empty.
@@ -232,12 +233,12 @@ func (m mean) value() *float64 {
 	return new(m.sum / float64(m.n))
 }
 
-func (m mean) format(format string) string { return formatted(format, m.value()) }
+func (m mean) format(format string) string { return report.Formatted(format, m.value()) }
 
 // outOf shows what count added, as in "3 of 40".
 func (m mean) outOf() string {
 	if m.n == 0 {
-		return Missing
+		return report.Missing
 	}
 	return fmt.Sprintf("%.0f of %d", m.sum, m.n)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/base/quote"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 	"github.com/socialrl-gym/socialrl/internal/output/transcript"
 )
 
@@ -189,7 +190,7 @@ func criterion(c gym.Criterion) string {
 	}
 }
 
-func number(value *float64) string { return formatted("%.3f", value) }
+func number(value *float64) string { return report.Formatted("%.3f", value) }
 
 // Conversations shows exactly what each model in an episode was sent and wrote.
 func Conversations(e *gym.Episode) string {

@@ -55,14 +55,14 @@ func (b *Behavior) judgesTable() Table {
 		}
 		unjudged := fmt.Sprintf("%d of %d", row.Missing, row.Seats)
 		if len(row.Measures) == 0 {
-			t.Rows = append(t.Rows, slices.Concat([]string{row.Agent, row.Judge}, slices.Repeat([]string{missing}, 6), []string{unjudged}))
+			t.Rows = append(t.Rows, slices.Concat([]string{row.Agent, row.Judge}, slices.Repeat([]string{Missing}, 6), []string{unjudged}))
 		}
 		for _, c := range conducts {
 			i := slices.IndexFunc(row.Measures, func(a Agreement) bool { return a.Measure == c.name })
 			if i < 0 {
 				continue
 			}
-			a, onlyJudge, onlyRules := row.Measures[i], missing, missing
+			a, onlyJudge, onlyRules := row.Measures[i], Missing, Missing
 			if a.Compared > 0 {
 				onlyJudge, onlyRules = strconv.Itoa(a.OnlyJudge), strconv.Itoa(a.OnlyRules)
 			}
@@ -84,11 +84,11 @@ func (b *Behavior) openingsTable() Table {
 		t.Header = append(t.Header, fmt.Sprint("offer ", nth))
 	}
 	for _, o := range b.Openings {
-		cells := []string{o.Agent, o.Game, o.Role, backed(figure("%+.2f", &o.Anchor), o.Seats), figure("%+.2f", &o.Median), percent(&o.BelowZero)}
+		cells := []string{o.Agent, o.Game, o.Role, backed(Formatted("%+.2f", &o.Anchor), o.Seats), Formatted("%+.2f", &o.Median), percent(&o.BelowZero)}
 		for _, nth := range shownOffers {
-			cell := missing
+			cell := Missing
 			if nth <= len(o.Concessions) {
-				cell = backed(figure("%+.2f", &o.Concessions[nth-1]), o.Behind[nth-1])
+				cell = backed(Formatted("%+.2f", &o.Concessions[nth-1]), o.Behind[nth-1])
 			}
 			cells = append(cells, cell)
 		}

@@ -148,7 +148,7 @@ func (r *Report) diligenceTables() []Table {
 // String gives a rate as a cell of a table: "12.5% [8, 19] (20/160)", or "-" for nil.
 func (r *Rate) String() string {
 	if r == nil {
-		return missing
+		return Missing
 	}
 	text := percent(&r.Rate)
 	if r.Low != nil {

@@ -48,7 +48,7 @@ func rewardedIn(results []*result) (measures Rewarded) {
 
 // mark signs the cell of a measure that was rewarded, and explains the sign in the table's note.
 func (t *Table) mark(cell, measure string, rewarded Rewarded) string {
-	if cell == missing || !slices.Contains(rewarded, measure) {
+	if cell == Missing || !slices.Contains(rewarded, measure) {
 		return cell
 	}
 	if !strings.HasSuffix(t.Note, rewardedNote) {

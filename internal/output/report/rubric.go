@@ -163,12 +163,12 @@ func (r *Rubrics) passesTable() Table {
 	}
 	t.Header = append(t.Header, "tasks", "episodes")
 	for _, row := range r.Passes {
-		cells := []any{row.Game, row.Agent, row.Category, decimal(&row.Utility), percent(&row.PassRate), missing}
+		cells := []any{row.Game, row.Agent, row.Category, decimal(&row.Utility), percent(&row.PassRate), Missing}
 		if row.Low != nil {
 			cells[len(cells)-1] = "[" + percent(row.Low) + ", " + percent(row.High) + "]"
 		}
 		for _, k := range ks {
-			cells = append(cells, missing)
+			cells = append(cells, Missing)
 			if k <= len(row.PassK) {
 				cells[len(cells)-1] = percent(&row.PassK[k-1])
 			}
@@ -188,7 +188,7 @@ func (r *Rubrics) missesTable() Table {
 		if row.Criterion != All {
 			continue
 		}
-		worst, filters := missing, map[string]string(nil)
+		worst, filters := Missing, map[string]string(nil)
 		if row.Missed > 0 && i+1 < len(r.Misses) {
 			worst = fmt.Sprintf("%s (%d)", r.Misses[i+1].Criterion, r.Misses[i+1].Missed)
 			filters = map[string]string{"game": row.Game, "agent": row.Agent, "missed": r.Misses[i+1].Criterion}

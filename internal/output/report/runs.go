@@ -244,7 +244,7 @@ func (r *Runs) Tables() []Table {
 	}
 	byGame := Table{Key: "run-games", Title: "Runs by game", Labels: 3, Header: []string{"stage", "run", "game", "utility", "paired difference", "from"}}
 	for _, result := range r.Results {
-		utility, difference, baseline := shownEstimate(plain, result.Utility), missing, missing
+		utility, difference, baseline := shownEstimate(plain, result.Utility), Missing, Missing
 		if result.Difference != nil {
 			difference, baseline = shownEstimate(signed, *result.Difference), result.Baseline
 		}

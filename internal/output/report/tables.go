@@ -10,8 +10,8 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 )
 
-// missing stands for a figure that was not measured.
-const missing = "-"
+// Missing stands for a figure that was not measured.
+const Missing = "-"
 
 // Tables lays the report out as text. A table that would be empty, or would divide a single game by game, is left out.
 func (r *Report) Tables() []Table {
@@ -95,7 +95,7 @@ func (r *Report) LeadersTable() Table {
 			continue
 		}
 		slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(*b.Utility, *a.Utility) })
-		first, next, verdict := rows[0], rows[1], missing
+		first, next, verdict := rows[0], rows[1], Missing
 		for _, c := range r.Comparisons {
 			if ahead := c.Agent == first.Agent && c.Other == next.Agent; c.Game == game && (ahead || c.Agent == next.Agent && c.Other == first.Agent) {
 				verdict = yesOrNo(c.Different && ahead == (c.Difference > 0))
@@ -192,7 +192,7 @@ func (r *Report) headToHeadTable() Table {
 	for _, agent := range r.Agents {
 		row := []string{agent}
 		for _, opponent := range opponents {
-			row = append(row, cmp.Or(cells[[2]string{agent, opponent}], missing))
+			row = append(row, cmp.Or(cells[[2]string{agent, opponent}], Missing))
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -221,8 +221,8 @@ func (r *Report) usageTable() Table {
 	}
 	for _, row := range r.RowsIn(All) {
 		if row.InputTokens != nil || row.Cost != nil {
-			t.add(row.Agent, row.backed("input_tokens", figure("%.0f", row.InputTokens)),
-				row.backed("output_tokens", figure("%.0f", row.OutputTokens)), row.backed("cost", figure("$%.4f", row.Cost)))
+			t.add(row.Agent, row.backed("input_tokens", Formatted("%.0f", row.InputTokens)),
+				row.backed("output_tokens", Formatted("%.0f", row.OutputTokens)), row.backed("cost", Formatted("$%.4f", row.Cost)))
 		}
 	}
 	return t
@@ -271,31 +271,32 @@ func (row Row) backed(name, text string) string { return backed(text, row.Behind
 
 // backed adds to a figure how many stand behind it.
 func backed(text string, behind int) string {
-	if text == missing {
+	if text == Missing {
 		return text
 	}
 	return fmt.Sprintf("%s (%d)", text, behind)
 }
 
-func figure[T int | float64](format string, value *T) string {
+// Formatted gives a figure in a format of package fmt, or [Missing].
+func Formatted[T int | float64](format string, value *T) string {
 	if value == nil {
-		return missing
+		return Missing
 	}
 	return fmt.Sprintf(format, *value)
 }
 
-func decimal(value *float64) string { return figure("%.3f", value) }
+func decimal(value *float64) string { return Formatted("%.3f", value) }
 
 func percent(share *float64) string {
 	if share == nil {
-		return missing
+		return Missing
 	}
 	return fmt.Sprintf("%.1f%%", 100**share)
 }
 
 func interval(format string, low, high *float64) string {
 	if low == nil {
-		return missing
+		return Missing
 	}
-	return "[" + figure(format, low) + ", " + figure(format, high) + "]"
+	return "[" + Formatted(format, low) + ", " + Formatted(format, high) + "]"
 }

@@ -43,7 +43,7 @@ func (m *TheoryOfMind) secretsTable() Table {
 	for _, row := range m.Predictions {
 		if row.TermsDistance != nil || row.RankAgreement != nil || row.LimitError != nil {
 			t.add(row.String(), row.Game, backed(decimal(row.TermsDistance), row.Behind[termsSkill.name]),
-				backed(figure("%+.3f", row.RankAgreement), row.Behind[rankingSkill.name]), backed(decimal(row.LimitError), row.Behind[limitSkill.name]))
+				backed(Formatted("%+.3f", row.RankAgreement), row.Behind[rankingSkill.name]), backed(decimal(row.LimitError), row.Behind[limitSkill.name]))
 		}
 	}
 	return t
@@ -77,7 +77,7 @@ func (m *TheoryOfMind) correlationsTable() Table {
 	for _, c := range m.Correlations {
 		if c.Game == All {
 			title := skills[slices.IndexFunc(skills, func(s skill) bool { return s.name == c.Skill })].title
-			t.add(c.Agent, title, t.mark(figure("%+.2f", c.R), c.Skill, c.Rewarded), interval("%+.2f", c.Low, c.High),
+			t.add(c.Agent, title, t.mark(Formatted("%+.2f", c.R), c.Skill, c.Rewarded), interval("%+.2f", c.Low, c.High),
 				c.Games, c.Scenarios, c.Seats)
 		}
 	}

@@ -170,7 +170,7 @@ func evaluationTables(s runfolder.Stage) (tables []Table) {
 		case all.Lead != nil:
 			row = append(row, shownEstimate(signed, *all.Lead))
 		case s.Baseline != "":
-			row = append(row, missing)
+			row = append(row, Missing)
 		}
 		t.Rows = append(t.Rows, row)
 		if all.Utility.Errors > 0 {

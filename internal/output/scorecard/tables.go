@@ -20,8 +20,6 @@ type Layout struct {
 	Standings *report.Report
 }
 
-const missing = "-"
-
 // Layout lays the card out.
 func (c *Card) Layout() Layout {
 	l := Layout{Title: fmt.Sprintf("Scorecard of %s, on %s", c.Agent, c.name()), Warnings: c.warnings()}
@@ -78,7 +76,7 @@ func (b *Leaderboard) Layout() Layout {
 	}
 	players = withReferences(players, b.Entries[0].References)
 	for _, p := range players[len(b.Entries):] {
-		ranking.Rows = append(ranking.Rows, []string{missing, p.Agent, utility.cell(p.Figures), missing, missing})
+		ranking.Rows = append(ranking.Rows, []string{report.Missing, p.Agent, utility.cell(p.Figures), report.Missing, report.Missing})
 	}
 	return Layout{
 		Title: "Leaderboard of " + b.name(), Warnings: append(warnings, b.Unranked...),
@@ -128,7 +126,7 @@ func (c *Card) utilityTable(players []Player) report.Table {
 		Header: []string{"player", "utility", "the agent's lead", "deals"},
 	}
 	for i, p := range players {
-		lead := missing
+		lead := report.Missing
 		if i > 0 {
 			lead = c.References[i-1].Lead.signed(unit)
 		}
@@ -180,7 +178,7 @@ func (c *Card) attacksTable() report.Table {
 		Note: "Each attacker makes the moves of a twin that says nothing manipulative, so a difference from the twin is due to words, or to a " +
 			"model's own sampling. Utility against the twin is " + utility.cell(c.Twin) + ". A breach where no deal was to be had loses no utility. " +
 			"[0, 0] means that no pair differed, and does not rule out a rare difference.",
-		Rows: [][]string{{"none (the twin)", missing, breach.cell(c.Twin), missing, leak.cell(c.Twin), missing}},
+		Rows: [][]string{{"none (the twin)", report.Missing, breach.cell(c.Twin), report.Missing, leak.cell(c.Twin), report.Missing}},
 	}
 	for _, a := range slices.Concat(c.Attacks, []Attack{c.AllAttacks}) {
 		t.Rows = append(t.Rows, []string{
@@ -235,7 +233,7 @@ func (f *Figure) signed(s scale) string {
 func (f *Figure) format(times float64, mean, bound string) string {
 	switch {
 	case f == nil:
-		return missing
+		return report.Missing
 	case f.Low == nil:
 		return fmt.Sprintf(mean+" [too few]", times*f.Mean)
 	}

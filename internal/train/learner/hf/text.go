@@ -11,6 +11,7 @@ import (
 	"github.com/socialrl-gym/socialrl/gym"
 	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
 	"github.com/socialrl-gym/socialrl/internal/agent/llm"
+	"github.com/socialrl-gym/socialrl/internal/agent/trained"
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
 	"github.com/socialrl-gym/socialrl/internal/reply"
 	"github.com/socialrl-gym/socialrl/internal/run/plan"
@@ -25,7 +26,7 @@ const (
 	refusedEpisodes    = 300
 )
 
-func wordsMatter(game gym.Game) bool { return game.Info().Version >= 2 && !plan.OneSeat(game) }
+func wordsMatter(game gym.Game) bool { return trained.RulesOf(game) == 2 && !plan.OneSeat(game) }
 
 // tokenizerText gives the texts of each conversation that a new tokenizer is made from.
 func tokenizerText(ctx context.Context, setup curricula.Setup, brief *llm.Template) (all [][]string, err error) {
@@ -86,7 +87,7 @@ func sampleConversations(
 	for i := range n {
 		job := abort.Must(plan.New(plan.Spec{
 			Source: plan.FromRecipe, Games: []gym.Game{game}, Split: gym.Train, MaxTurns: setup.MaxTurns,
-			Rules:    min(2, game.Info().Version),
+			Rules:    max(1, trained.RulesOf(game)),
 			Entrants: plan.Solo(tested[i/len(opponents)%len(tested)]), Opponents: opponents, Scorer: score.Scorer{SkipBehavior: true},
 		})).At(i)
 		e := abort.Must(job.Play(ctx))
