@@ -70,6 +70,13 @@ func reportOn(t *testing.T, o Options, episodes ...*gym.Episode) *Report {
 	return r
 }
 
+func TestModelsAreComparedByWhatTheirSettingsMean(t *testing.T) {
+	assert.Equal(t, []string{"extra.min_p (0 for mine; unset for gpt)"}, samplingDifferences([]Setting{
+		{Agent: "mine", Settings: []byte(`{"model": "a", "max_tokens": 512, "extra": {"min_p": 0, "top_a": 1}}`)},
+		{Agent: "gpt", Settings: []byte(`{"model": "b", "max_completion_tokens": 512, "extra": {"top_a": 1}}`)},
+	}))
+}
+
 func TestAllIsTheMeanOfTheGamesAndErrorsAreNotZeros(t *testing.T) {
 	r := reportOn(t, Options{},
 		episode("a", "dond", 0, 0.2), episode("a", "dond", 1, 0.4), episode("a", "dond", 2, 0, func(e *gym.Episode) { e.End = gym.EndWalkAway }),

@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/socialrl-gym/socialrl/internal/agent/conductor"
-	"github.com/socialrl-gym/socialrl/internal/base/draw"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
+	"github.com/socialrl-gym/socialrl/internal/base/quote"
 	"github.com/socialrl-gym/socialrl/internal/record"
 )
 
@@ -193,7 +193,6 @@ func (r *run) describe() string {
 // listSettings lists how each model under test was run, and warns of every difference between them.
 func (r *Report) listSettings(players []*player, results []*result) {
 	tested := distinct(results, byPlayer)
-	keys := map[string]bool{}
 	var samplers []Setting
 	for _, p := range players {
 		if !p.isModel || !tested[p] {
@@ -212,32 +211,49 @@ func (r *Report) listSettings(players []*player, results []*result) {
 			continue
 		}
 		samplers = append(samplers, r.Settings[len(r.Settings)-1])
-		for key := range gjson.Parse(p.settings).Map() {
+	}
+	if differences := samplingDifferences(samplers); differences != nil {
+		r.warn("The models differ in their sampling or schema settings: %s.", strings.Join(differences, ", "))
+	}
+}
+
+// samplingDifferences describes each setting on which some models differ.
+func samplingDifferences(models []Setting) (differences []string) {
+	keys, settings := map[string]bool{}, make([]map[string]gjson.Result, len(models))
+	for i, m := range models {
+		settings[i] = samplingSettings(m.Settings)
+		for key := range settings[i] {
 			keys[key] = true
 		}
 	}
-	for _, identity := range []string{"provider", "model", "send_seed", "token_ids"} {
-		delete(keys, identity)
-	}
-	var differences []string
 	for _, key := range sortedKeys(keys) {
 		holders := map[string][]string{}
-		for _, s := range samplers {
-			value := cmp.Or(gjson.ParseBytes(s.Settings).Map()[key].Raw, "unset")
-			if key == "extra" && value != "unset" {
-				value = "set " + draw.ID(value)[:4] // too long to show here
-			}
-			holders[value] = append(holders[value], s.Agent)
+		for i, m := range models {
+			value := cmp.Or(settings[i][key].Raw, "unset")
+			holders[value] = append(holders[value], m.Agent)
 		}
 		if len(holders) > 1 {
 			var values []string
-			for _, value := range sortedKeys(holders) {
-				values = append(values, strings.Trim(value, `"`)+" for "+strings.Join(holders[value], ", "))
+			for value, agents := range inOrder(holders) {
+				values = append(values, quote.Clip(strings.Trim(value, `"`), 80)+" for "+strings.Join(agents, ", "))
 			}
 			differences = append(differences, key+" ("+strings.Join(values, "; ")+")")
 		}
 	}
-	if differences != nil {
-		r.warn("The models differ in their sampling or schema settings: %s.", strings.Join(differences, ", "))
+	return differences
+}
+
+// samplingSettings leaves out which model it is, and gives the cap one name and each key of extra its own.
+func samplingSettings(recorded []byte) map[string]gjson.Result {
+	settings := gjson.ParseBytes(recorded).Map()
+	for key, value := range settings["extra"].Map() {
+		settings["extra."+key] = value
 	}
+	if limit, ok := settings["max_completion_tokens"]; ok {
+		settings["max_tokens"] = limit
+	}
+	for _, key := range []string{"provider", "model", "send_seed", "token_ids", "extra", "max_completion_tokens"} {
+		delete(settings, key)
+	}
+	return settings
 }
