@@ -59,8 +59,8 @@ def test_datasets_loads_every_export_even_a_row_at_a_time(exports):
 def test_the_examples_run_as_written(exports, monkeypatch):
     monkeypatch.chdir(exports)
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", exports / "cache")
-    offline, live = examples("trainers.md", "python")
-    exec(offline, {})
+    sft, dpo, live = examples("trainers.md", "python")
+    exec(sft + dpo, {})
     with serve(exports) as served:
         exec(as_written(live, served), {})
     assert [episode["status"] for episode in served.episodes()] == ["ok"] * 4
