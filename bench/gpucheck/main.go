@@ -21,6 +21,7 @@ import (
 	"github.com/socialrl-gym/socialrl/internal/base/abort"
 	"github.com/socialrl-gym/socialrl/internal/base/names"
 	"github.com/socialrl-gym/socialrl/internal/output/display"
+	"github.com/socialrl-gym/socialrl/internal/output/report"
 	"github.com/socialrl-gym/socialrl/internal/train/learner/hf"
 )
 
@@ -128,7 +129,7 @@ func (c check) trial(trained, method, policy, critic string) hf.Trial {
 
 func cells(r hf.TrialResult, err error) []string {
 	gigabytes := func(bytes float64) string { return fmt.Sprintf("%.2f", bytes/1e9) }
-	row := []string{display.Missing, display.Missing, display.Missing, gigabytes(r.Estimate), "does not fit"}
+	row := []string{report.Missing, report.Missing, report.Missing, gigabytes(r.Estimate), "does not fit"}
 	switch {
 	case err != nil:
 		row[4] = "failed"
