@@ -58,7 +58,7 @@ func (r *Report) RowsIn(game string) []Row {
 func (r *Report) standingsTable() Table {
 	t := Table{
 		Key: "standings", Title: "Standings", Labels: 1,
-		Note:   "Utility is the mean of the games. Intervals are 95%, and resample scenarios; those of differences are widened to hold " +
+		Note: "Utility is the mean of the games. Intervals are 95%, and resample scenarios; those of differences are widened to hold " +
 			"for all comparisons together. Episodes are those scored; errors count in no score.",
 		Header: []string{"agent", "utility", "interval", "deal rate", "games", "scenarios", "episodes", "errors"},
 	}
