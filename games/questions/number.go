@@ -17,6 +17,8 @@ var (
 		"negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\ `, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
 	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
 	spacedDigits = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d*)?$`)
+	// spacedMeasure starts a text such as "1 500 kg".
+	spacedMeasure = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d+)? +\pL`)
 	// lookAlikes are the dashes that stand for a minus, and the spaces that do not break.
 	lookAlikes  = strings.NewReplacer("−", "-", "–", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "﹣", "-", "－", "-", "\u00a0", " ", "\u2007", " ")
 	unbrokenGap = regexp.MustCompile(`\b\d{1,3}(?:[\x{a0}\x{2007}]\d{3})+\b`)
@@ -45,6 +47,13 @@ func tidy(text string) string {
 	}
 	// The space keeps the 1 of 1\frac{1}{2} apart.
 	return fraction.ReplaceAllString(mixed.ReplaceAllString(text, "$1 $2"), "$1$2/$3$4")
+}
+
+// ungrouped closes the spaces within a number that starts a text and has a word after it.
+func ungrouped(text string) string {
+	measure := spacedMeasure.FindString(text)
+	digits := strings.TrimRightFunc(measure, func(r rune) bool { return !unicode.IsDigit(r) })
+	return strings.ReplaceAll(digits, " ", "") + text[len(digits):]
 }
 
 func decimal(text string) *big.Rat {
@@ -95,7 +104,7 @@ func wholeNumber(text string) *big.Rat {
 // numberIn reads what follows an answer's last "=": the number that a marked answer starts with, or else the one in
 // bold, the one sum of money, or the last.
 func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
-	answer = aside.ReplaceAllString(tidy(answer), "$1")
+	answer = aside.ReplaceAllString(ungrouped(tidy(answer)), "$1")
 	if alternative.MatchString(answer) {
 		return nil
 	}

@@ -103,6 +103,11 @@ func TestRepliesAsModelsWriteThem(t *testing.T) {
 			[]string{"Answer: (B)", "Answer: elm", "Answer: B. elm", "Answer: B) elm, whether young or old", "Pick the nearest answer:\nIt is grey.\nThe answer is (B)."},
 			[]string{"Answer: B. ash", "Answer: B) elm or ash", "Answer: B or C", "Answer: B) elm, or perhaps C", "Answer: B, if not oak or ash", "Answer: B or so"},
 		},
+		{
+			map[string]any{"answer": "1 500 kg"},
+			[]string{"Answer: 1500", "Answer: 1,500 kg", "Answer: 1 500 kg", `\boxed{1 500 \text{ kg}}`},
+			[]string{"Answer: 1", "Answer: 500 kg", "Answer: 1 500 g", "Answer: 1 500 or 1 600 kg", "Answer: 1 500 kg or 2 kg"},
+		},
 		{map[string]any{"answer": "n!"}, []string{"Answer: n!"}, []string{"Answer: n"}},
 		{map[string]any{"answer": `\leftarrow`}, []string{`\boxed{\leftarrow}`}, []string{`\boxed{\rightarrow}`}},
 		{map[string]any{"answer": "1.5"}, []string{"Answer: 1 1/2", `\boxed{1\frac{1}{2}}`, `\boxed{\frac32}`}, []string{"Answer: 1/2"}},

@@ -33,7 +33,7 @@ func keyNumber(key string) (value *big.Rat, unit string) {
 	if value := wholeNumber(key); value != nil {
 		return value, ""
 	}
-	key = tidy(key)
+	key = ungrouped(tidy(key))
 	at := quantity.FindStringIndex(key)
 	if at == nil || at[0] > 0 || !keyUnit.MatchString(key[at[1]:]) || notAUnit.MatchString(key[at[1]:]) {
 		return nil, ""
