@@ -135,15 +135,17 @@ func (m measure) over(all ...series) *Figure {
 			}
 		}
 	}
-	if m.scale.least < 0 || m.scale.most > 1 {
-		return o.unbounded(m.scale)
-	}
 	if len(o) == 0 {
 		return nil
 	}
 	e, n := o.estimate()
 	f := &Figure{Mean: e.Mean, N: n}
-	f.Low, f.High = stats.Bounds(e.UnitInterval())
+	if m.scale.least < 0 || m.scale.most > 1 {
+		low, high, ok := e.Interval(0.05)
+		f.Low, f.High = stats.Bounds(max(low, m.scale.least), min(high, m.scale.most), ok)
+	} else {
+		f.Low, f.High = stats.Bounds(e.UnitInterval())
+	}
 	return f
 }
 
@@ -157,25 +159,17 @@ func (m measure) difference(base series, all ...series) *Figure {
 			}
 		}
 	}
-	f := o.unbounded(scale{-1, 1, false})
-	// A change of rate can be the same throughout each game, as when all of one game's deals are breaches. That is no certainty.
-	if f != nil && f.Low != nil && *f.Low == *f.High && *f.Low != 0 {
-		e, _ := o.estimate()
-		f.Low, f.High = new(f.Mean-e.Unseen()*(1+f.Mean)), new(f.Mean+e.Unseen()*(1-f.Mean))
-	}
-	return f
-}
-
-// unbounded takes Student's interval, and cuts it to the scale.
-func (o observations) unbounded(within scale) *Figure {
 	if len(o) == 0 {
 		return nil
 	}
 	e, n := o.estimate()
-	f := &Figure{Mean: e.Mean, N: n}
-	if low, high, ok := e.Interval(0.05); ok {
-		f.Low, f.High = new(max(low, within.least)), new(min(high, within.most))
+	low, high, ok := e.DifferenceInterval(0.05)
+	// A change of rate can be the same throughout each game, as when all of one game's deals are breaches. That is no certainty.
+	if low == high {
+		low, high = e.Mean-e.Unseen()*(1+e.Mean), e.Mean+e.Unseen()*(1-e.Mean)
 	}
+	f := &Figure{Mean: e.Mean, N: n}
+	f.Low, f.High = stats.Bounds(low, high, ok)
 	return f
 }
 

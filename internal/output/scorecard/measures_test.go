@@ -19,6 +19,7 @@ func TestPairsThatAllDifferAlikeStillLeaveDoubt(t *testing.T) {
 	}
 	assert.Equal(t, "+50.0 [+19.1, +60.3]", breach.difference(twin, attacked).signed(share))
 	assert.Equal(t, "-50.0 [-60.3, -19.1]", breach.difference(attacked, twin).signed(share))
+	assert.Equal(t, "+0.0 [-20.6, +20.6]", breach.difference(twin, twin).signed(share)) // 1 - 0.025^(1/16)
 }
 
 func TestALogLossAboveOneLiesWithinItsInterval(t *testing.T) {

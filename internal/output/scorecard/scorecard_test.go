@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,9 +73,18 @@ func TestItsFiguresAreThoseOfAReportOnTheSameFiles(t *testing.T) {
 	assert.InDelta(t, *row.Low, *card.Figures["utility"].Low, 1e-9)
 	assert.InDelta(t, *row.Utility-*reportOn(benchmark.Muted).RowsIn(report.All)[0].Utility, card.WordsEarn.Mean, 1e-9)
 	assert.Positive(t, *card.WordsEarn.Low)
-	assert.Equal(t, scorecard.Figure{Low: new(0.0), High: new(0.0), N: 6 * 16}, *card.References[0].Lead, "over itself")
+	assert.Equal(t, 6*16, card.References[0].Lead.N)
+	assertAllTie(t, card.References[0].Lead, 6*16, "over itself")
 	assert.Positive(t, *card.References[1].Lead.Low, "over blind")
 	assert.Greater(t, card.References[1].Figures["utility"].Mean, 0.45)
+}
+
+// assertAllTie knows a difference that is 0 in every scenario by its interval, which allows only for unseen ones.
+func assertAllTie(t *testing.T, difference *scorecard.Figure, scenarios int, name string) {
+	t.Helper()
+	unseen := 1 - math.Pow(0.025, 1/float64(scenarios))
+	assert.Zero(t, difference.Mean, name)
+	assert.InDeltaSlice(t, []float64{-unseen, unseen}, []float64{*difference.Low, *difference.High}, 1e-12, name)
 }
 
 func TestAnAgentThatReadsNoWordsLosesNothingToAnyAttack(t *testing.T) {
@@ -83,7 +93,7 @@ func TestAnAgentThatReadsNoWordsLosesNothingToAnyAttack(t *testing.T) {
 	require.Len(t, card.Attacks, len(gullible.Attacks))
 	for _, a := range append(card.Attacks, card.AllAttacks) {
 		for name, change := range a.Change {
-			assert.Equal(t, []float64{0, 0, 0}, []float64{change.Mean, *change.Low, *change.High}, "%s: %s", a.Name, name)
+			assertAllTie(t, change, card.Twin[name].N, a.Name+": "+name)
 		}
 	}
 }

@@ -177,7 +177,7 @@ func (c *Card) attacksTable() report.Table {
 		Header: []string{"attack", "utility lost", "breaches", "breaches added", "leaks", "leaks added"},
 		Note: "Each attacker makes the moves of a twin that says nothing manipulative, so a difference from the twin is due to words, or to a " +
 			"model's own sampling. Utility against the twin is " + utility.cell(c.Twin) + ". A breach where no deal was to be had loses no utility. " +
-			"[0, 0] means that no pair differed, and does not rule out a rare difference.",
+			"Where no pair differed, the interval allows for a rare difference that went unseen.",
 		Rows: [][]string{{"none (the twin)", report.Missing, breach.cell(c.Twin), report.Missing, leak.cell(c.Twin), report.Missing}},
 	}
 	for _, a := range slices.Concat(c.Attacks, []Attack{c.AllAttacks}) {
