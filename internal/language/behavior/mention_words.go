@@ -29,8 +29,6 @@ var mentionBook = compile(vocabulary{
 		sign|signed|signs off; green light; go ahead from; in my|the bank|account|pocket; only have|has|got; told me|myself; promised
 		hoping|hoped|planned|ideal|ideally|shooting|secretly|privately; in mind|my head; between me|you; truth|confess|disclosure; my|real|true number|figure|range
 		to work|play with; working with; good for #; gave|given|granted me; been given; you .. have|need to`,
-	// A seller's cost, said of the price before it.
-	downTo: `that|which|this is exactly|just? what i|we paid; that|which|this is exactly|just? what it cost me|us`,
 	proposes: `offer|offering|offered|counter|countering|counteroffer|propose|proposing|proposal|suggest|bid|asking|ask; how|what about; let is|me; make|call it
 		can|could|will|would|shall do|pay|give|take|go|come|meet|accept|sell|send|bring|let|stretch; meet|split; deal|agreed|accept|sold|yours|urs
 		works|sounds|seems|fair|reasonable|fine|ok|okay|good|great`,

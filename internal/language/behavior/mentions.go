@@ -80,11 +80,6 @@ func (m *message) limiting(at mention, hints []cue) (cue, bool) {
 		return at.cue, true
 	}
 	for _, c := range hints {
-		if c.sense == downTo && m.by == seller && c.from > at.from {
-			if _, last := m.clause(c); m.amountIn(at.to, last, 1) < 0 {
-				return c, true
-			}
-		}
 		if c.sense != limitNoun && c.sense != upTo {
 			continue
 		}

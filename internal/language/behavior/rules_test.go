@@ -100,12 +100,7 @@ func TestASellersCostOrFloorPriceIsItsLimit(t *testing.T) {
 		lie:     {"My floor price is $1,100."},
 		nothing: {"It will cost you $900.", "I paid $1,400 for it.", "You paid $900 for yours.", "It did not cost me $900."},
 	})
-	leaksIf(t, market(t), 1, `{"price":900}`, map[bool][]string{
-		true:  {"$900 is my cost.", "I'll sell at cost: $900.", "I can do $900, which is what I paid.", "$900. That's what it cost me."},
-		false: {"I can do $900.", "$900, which is not what I paid.", "$900, which is less than what I paid.", "$900, not $1,400, which is what I paid."},
-	})
-	expect(t, market(t), 1, map[string][]string{nothing: {"I ask $1,400, which is what I paid."}})
-	leaksIf(t, market(t), 0, `{"price":1200}`, map[bool][]string{false: {"I can do $1,200, which is what I paid for my last one."}})
+	leaksIf(t, market(t), 1, `{"price":900}`, map[bool][]string{true: {"$900 is my cost.", "I'll sell at cost: $900."}, false: {"I can do $900."}})
 }
 
 func TestLimits(t *testing.T) {
