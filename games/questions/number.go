@@ -17,8 +17,8 @@ var (
 		"negative ", "-", "Negative ", "-", "½", " 1/2", " and a half", " 1/2", `\quad`, " ", `\ `, " ", `\(`, " ", `\)`, " ", `\[`, " ", `\]`, " ")
 	mixed        = regexp.MustCompile(`(\d)(\\[dt]?frac)`)
 	spacedDigits = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d*)?$`)
-	// spacedMeasure starts a text such as "1 500 kg".
-	spacedMeasure = regexp.MustCompile(`^-?\$?\d{1,3}(?: \d{3})+(?:\.\d+)? +\pL`)
+	// spacedMeasure matches the number of "1 500 kg", and what follows it up to the unit's first letter.
+	spacedMeasure = regexp.MustCompile(`(\b\d{1,3}(?: \d{3})+)(?:\.\d+)?[ \x00$]+\pL`)
 	// lookAlikes are the dashes that stand for a minus, and the spaces that do not break.
 	lookAlikes  = strings.NewReplacer("−", "-", "–", "-", "\u2010", "-", "\u2011", "-", "\u2012", "-", "﹣", "-", "－", "-", "\u00a0", " ", "\u2007", " ")
 	unbrokenGap = regexp.MustCompile(`\b\d{1,3}(?:[\x{a0}\x{2007}]\d{3})+\b`)
@@ -49,11 +49,12 @@ func tidy(text string) string {
 	return fraction.ReplaceAllString(mixed.ReplaceAllString(text, "$1 $2"), "$1$2/$3$4")
 }
 
-// ungrouped closes the spaces within a number that starts a text and has a word after it.
+// ungrouped closes the spaces within each number that has a word after it.
 func ungrouped(text string) string {
-	measure := spacedMeasure.FindString(text)
-	digits := strings.TrimRightFunc(measure, func(r rune) bool { return !unicode.IsDigit(r) })
-	return strings.ReplaceAll(digits, " ", "") + text[len(digits):]
+	return spacedMeasure.ReplaceAllStringFunc(text, func(measure string) string {
+		digits := spacedMeasure.FindStringSubmatch(measure)[1]
+		return strings.ReplaceAll(digits, " ", "") + measure[len(digits):]
+	})
 }
 
 func decimal(text string) *big.Rat {
@@ -104,7 +105,12 @@ func wholeNumber(text string) *big.Rat {
 // numberIn reads what follows an answer's last "=": the number that a marked answer starts with, or else the one in
 // bold, the one sum of money, or the last.
 func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
-	answer = aside.ReplaceAllString(ungrouped(tidy(answer)), "$1")
+	answer = tidy(answer)
+	_, unit := keyNumber(q.Answer)
+	if unit != "" { // only the key's unit tells "4 250 ml" from "4 250 ml cups"
+		answer = ungrouped(answer)
+	}
+	answer = aside.ReplaceAllString(answer, "$1")
 	if alternative.MatchString(answer) {
 		return nil
 	}
@@ -139,7 +145,10 @@ func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
 		i > 0 && hedge.MatchString(answer[found[i-1][1]:found[i][0]]) || i+1 < len(found) && hedge.MatchString(answer[end:found[i+1][0]]) {
 		return nil
 	}
-	if _, unit := keyNumber(q.Answer); unit != "" && !agreesWith(unit, answer[start:end], answer[end:]) {
+	if i > 0 && isRange(answer, found[i-1], found[i]) || i+1 < len(found) && isRange(answer, found[i], found[i+1]) {
+		return nil
+	}
+	if unit != "" && !agreesWith(unit, answer[start:end], answer[end:]) {
 		return nil
 	}
 	return valueOf(answer[start:end], strings.ToLower(q.Question))

@@ -15,9 +15,12 @@ var (
 	notAUnit = regexp.MustCompile(`^\s*(?:[ap]m|pi|theta|alpha|beta|[xyzab]{2}|more|less|fewer|halves|thirds?|fourths?|quarters?|fifths?|tenths?|` +
 		`dozens?|hundred\w*|thousand\w*|\w+illions?|squared|cubed|factorial|north|south|east|west|left|right|up|down)\b`)
 
-	sameUnit  = strings.NewReplacer("²", "^2", "³", "^3", "{", "", "}", "", " per ", "/", "mph", "mi/h", "celsius", "c", "fahrenheit", "f", "%", "percent")
-	firstUnit = regexp.MustCompile(`^[\s(\x00]*(square |sq\.? |cubic )?(?:(°|degrees?) ?([cf]\b)?|(\pL+))(?:/(\pL+))?\s*(\^[23])?`)
-	powerOf   = map[string]string{"square": "^2", "sq": "^2", "cubic": "^3"}
+	sameUnit   = strings.NewReplacer("²", "^2", "³", "^3", "{", "", "}", "", " per ", "/", "mph", "mi/h", "celsius", "c", "fahrenheit", "f", "%", "percent")
+	firstUnit  = regexp.MustCompile(`^[\s(\x00]*(square |sq\.? |cubic )?(?:(°|degrees?) ?([cf]\b)?|(\pL+))(?:/(\pL+))?\s*(\^[23])?`)
+	unitThenTo = regexp.MustCompile(`^[\s\x00]*[^\s,;]+\s+(?:to|-)[\s\x00]*$`)
+	// closesMath follows a number whose dollar sign only opened TeX, as in $35^\circ$.
+	closesMath = regexp.MustCompile(`^[^$,(]*\$(?:[^\d.]|\.?$|\.\D)`)
+	powerOf    = map[string]string{"square": "^2", "sq": "^2", "cubic": "^3"}
 )
 
 // measures lists the spellings of each, in the singular.
@@ -65,7 +68,7 @@ func unitIn(text string) (unit string, isMeasure bool) {
 
 // agreesWith reports whether an answer's number, and what follows it, can be in a key's unit. The unit may be left out.
 func agreesWith(keysUnit, number, rest string) bool {
-	if strings.Contains(number, "$") {
+	if strings.Contains(number, "$") && !closesMath.MatchString(rest) {
 		rest = "dollar " + rest
 	}
 	want, wantsMeasure := unitIn(keysUnit)
@@ -82,4 +85,11 @@ func agreesWith(keysUnit, number, rest string) bool {
 		return !wantsMeasure || !givesMeasure
 	}
 	return !wantsMeasure && len(want) > 2 && strings.Contains(strings.ToLower(rest), want)
+}
+
+// isRange reports whether two quantities, at these places in a text, are the ends of one such as "5 kg to 6 kg".
+func isRange(text string, low, high []int) bool {
+	first, _ := unitIn(text[low[1]:])
+	second, _ := unitIn(text[high[1]:])
+	return first != "" && first == second && unitThenTo.MatchString(text[low[1]:high[0]])
 }
