@@ -141,11 +141,11 @@ func (q *question) numberIn(answer string, isMarked bool) *big.Rat {
 	if answer[start] == '-' && attached {
 		start++ // a hyphen or a difference, and no sign
 	}
-	if partBefore.MatchString(answer[:start]) || partAfter.MatchString(answer[end:]) ||
-		i > 0 && hedge.MatchString(answer[found[i-1][1]:found[i][0]]) || i+1 < len(found) && hedge.MatchString(answer[end:found[i+1][0]]) {
-		return nil
+	hedgesWithNext := func(j int) bool {
+		return hedge.MatchString(answer[found[j][1]:found[j+1][0]]) || isRange(answer, found[j], found[j+1])
 	}
-	if i > 0 && isRange(answer, found[i-1], found[i]) || i+1 < len(found) && isRange(answer, found[i], found[i+1]) {
+	if partBefore.MatchString(answer[:start]) || partAfter.MatchString(answer[end:]) ||
+		i > 0 && hedgesWithNext(i-1) || i+1 < len(found) && hedgesWithNext(i) {
 		return nil
 	}
 	if unit != "" && !agreesWith(unit, answer[start:end], answer[end:]) {
